@@ -1,70 +1,17 @@
-import { dirname, relative, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
 import ts from 'typescript-eslint';
+import { layers } from './scripts/dev/layers.js';
 
-const lib = resolve(dirname(fileURLToPath(import.meta.url)), 'scripts/lib');
+const providers = readdirSync(new URL('scripts/lib/agents', import.meta.url), { recursive: true })
+  .flatMap((path) => path.match(/^(\w+)\/agent\.ts$/)?.[1] ?? [])
+  .join('|');
 
-/** A path under scripts/lib is in the layer that names it most closely. Imports point down. */
-const LAYERS = [
-  '../',
-  'ui/',
-  'setup/',
-  'fork/',
-  'search/',
-  'setup/config/',
-  'conversation/',
-  'agents/',
-  'workspace/',
-  'tree/',
-  'tmux/',
-  'conversation/model.ts conversation/caller.ts conversation/draft.ts',
-  'system/',
-];
-
-/** What only its owners may import. */
-const OWNED = [
-  { what: /^workspace\/git\.ts/, owners: 'workspace/ fork/explore/check.ts' },
-  { what: /^agents\/t3\//, owners: 'agents/ conversation/' },
-  {
-    what: /^agents\/(claude|codex)\//,
-    owners: `agents/ setup/install/ setup/doctor/ ../dev/ ../hook.ts ../workers/
-      fork/folders/ fork/restart.ts fork/code/leftovers.ts search/store/sources.ts`,
-  },
-  {
-    what: /^(node:child_process|execa|zx)\b/,
-    owners: `system/ tmux/run.ts agents/ setup/doctor/ ui/ ../dev/
-      fork/notify.ts fork/code/before-prompt.ts search/searcher.ts search/store/unchanged.ts`,
-  },
-];
-
-const fit = (places, path) =>
-  Math.max(...places.split(/\s+/).map((place) => (path.startsWith(place) ? place.length : 0)));
-const layerOf = (path) => {
-  const fits = LAYERS.map((places) => fit(places, path));
-  return fits.indexOf(Math.max(...fits));
-};
-
-/** `no-restricted-imports` would see neither `import()` nor where a relative path leads. */
-const imports = {
-  create(context) {
-    const from = relative(lib, context.filename);
-    const check = ({ source }) => {
-      if (typeof source?.value !== 'string' || source.value.endsWith('.json')) return;
-      const isOurs = source.value.startsWith('.');
-      const to = isOurs
-        ? relative(lib, resolve(context.filename, '..', source.value))
-        : source.value;
-      const refuse = (cause) =>
-        context.report({ node: source, message: `${cause}: see docs/architecture.md.` });
-      if (isOurs && layerOf(to) < layerOf(from)) refuse('Imports point one way');
-      if (OWNED.some(({ what, owners }) => what.test(to) && !fit(owners, from)))
-        refuse(`${to} has another owner`);
-    };
-    return {
-      'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration': check,
-    };
-  },
+/** What only one folder may import. */
+const PRIVATE = {
+  tmux: { regex: 'tmux/run\\.ts$', importNames: ['tmux'] },
+  git: { regex: 'git/run\\.ts$', importNames: ['git', 'tryGit', 'tryInGitFolder'] },
+  entries: { regex: 'system/bundles\\.ts$', message: 'Only an entry loads a bundle by its name.' },
 };
 
 export default ts.config(
@@ -86,18 +33,30 @@ export default ts.config(
   },
   {
     files: ['scripts/**/*.ts'],
-    plugins: { forkmux: { rules: { imports } } },
-    rules: { 'forkmux/imports': 'error' },
+    plugins: { forkmux: { rules: { layers } } },
+    rules: {
+      'forkmux/layers': 'error',
+      'no-restricted-imports': ['error', { patterns: [PRIVATE.tmux, PRIVATE.git] }],
+    },
   },
   {
-    files: ['scripts/**/*.ts'],
-    ignores: ['scripts/lib/tmux/**'],
+    files: ['scripts/lib/**/*.ts'],
     rules: {
-      'no-restricted-imports': [
+      'no-console': 'error',
+      'no-restricted-imports': ['error', { patterns: Object.values(PRIVATE) }],
+    },
+  },
+  {
+    files: ['scripts/*.ts', 'scripts/lib/**/*.ts'],
+    ignores: ['scripts/lib/agents/*/**'],
+    rules: {
+      'no-restricted-syntax': [
         'error',
-        { patterns: [{ regex: 'tmux/run\\.ts$', importNames: ['tmux'] }] },
+        {
+          selector: `:matches(BinaryExpression, SwitchCase, CallExpression, Property) > Literal[value=/^(${providers})$/]`,
+          message: 'Ask the Agent interface, not which agent it is.',
+        },
       ],
     },
   },
-  { files: ['scripts/lib/**'], ignores: ['scripts/lib/ui/**'], rules: { 'no-console': 'error' } },
 );

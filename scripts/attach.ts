@@ -1,10 +1,10 @@
-import { attach, type Attachment } from './lib/conversation/attach.ts';
-import { findHistory, glance } from './lib/fork/lookup.ts';
-import { findSource, ownSource } from './lib/fork/source.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { ANY_ID, FROM } from './lib/cli/options.ts';
+import { readLiveTree } from './lib/live/live-tree.ts';
+import { ownSource } from './lib/live/source.ts';
+import { findReadable, findSource } from './lib/resolve/resolve.ts';
+import { attach, type Attachment } from './lib/send/attach.ts';
 import { harmless } from './lib/system/text.ts';
-import { ANY_ID } from './lib/ui/cli/any-id.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 import { describeAttachment } from './lib/ui/dialogue.ts';
 
 export default defineCommand<{ id: string; from?: string; dryRun?: boolean }, Attachment>({
@@ -20,12 +20,12 @@ export default defineCommand<{ id: string; from?: string; dryRun?: boolean }, At
   ],
   examples: ['forkmux attach 3ee1ca7a', 'forkmux attach try-go --from %3'],
   async run({ id, from, dryRun }, { caller }) {
-    const world = await glance();
-    const found = await findHistory(world, id, caller);
+    const liveTree = await readLiveTree();
+    const found = await findReadable(liveTree, id, caller);
     // A model that runs the command reads its output, and has no next prompt to wait for.
     const isModel = caller.conversation && !caller.inHook;
-    const own = isModel ? undefined : ownSource(world, caller);
-    const into = (from === undefined ? own : await findSource(world, from, caller))?.id;
+    const own = isModel ? undefined : ownSource(liveTree, caller);
+    const into = (from === undefined ? own : await findSource(liveTree, from, caller))?.id;
     const attachment = await attach(found, { into, dryRun });
     return {
       json: attachment,

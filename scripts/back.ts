@@ -1,7 +1,7 @@
-import { goBack } from './lib/fork/trail.ts';
-import { arrived, type Arrived } from './lib/ui/arrival.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
+import { arrived, type Arrived } from './lib/cli/arrival.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { goBack } from './lib/navigate/back.ts';
 
 export default defineCommand<{ from?: string }, Arrived>({
   summary: 'Return from a fork of a past conversation',

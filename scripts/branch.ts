@@ -1,6 +1,6 @@
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { forkOptionsWithout, NAME, PROMPT } from './lib/ui/cli/options.ts';
-import { type ForkInput, runFork, type ForkView } from './lib/ui/fork.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { type ForkInput, type ForkView, runFork } from './lib/cli/fork.ts';
+import { forkOptionsWithout, NAME, PROMPT } from './lib/cli/options.ts';
 
 export default defineCommand<ForkInput, ForkView>({
   summary: 'Fork the conversation in place',

@@ -1,9 +1,9 @@
-import { checkout, type CheckoutRequest } from './lib/fork/checkout.ts';
-import { callerAt } from './lib/fork/find.ts';
+import { arrived, type Arrived } from './lib/cli/arrival.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { callerAt } from './lib/live/caller.ts';
+import { checkout, type CheckoutRequest } from './lib/navigate/checkout.ts';
 import { harmless } from './lib/system/text.ts';
-import { arrived, type Arrived } from './lib/ui/arrival.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 
 export default defineCommand<CheckoutRequest, Arrived & { digest?: string; resume?: string }>({
   summary: 'Switch to a fork, reopening it if it is closed',
@@ -18,7 +18,7 @@ export default defineCommand<CheckoutRequest, Arrived & { digest?: string; resum
     const { caller } = context;
     if (callerAt(caller, input.from).pane) return arrived(await checkout(input, caller), context);
 
-    const { glimpse } = await import('./lib/fork/glimpse.ts');
+    const { summarize: glimpse } = await import('./lib/navigate/summary.ts');
     const { node, digest, posted, resume } = await glimpse(input.name, caller);
     const given = posted
       ? `The model gets the last messages of ${node.name} with your next prompt.`

@@ -1,10 +1,10 @@
-import { compare, type CompareRequest } from './lib/fork/explore/compare.ts';
-import type { Standing } from './lib/fork/explore/standing.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM, timeoutOption } from './lib/ui/cli/options.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM, timeoutOption } from './lib/cli/options.ts';
+import { compare, type CompareRequest } from './lib/explore/compare.ts';
+import type { ComparisonRow } from './lib/explore/rows.ts';
 import { comparisonText } from './lib/ui/comparison.ts';
 
-export default defineCommand<CompareRequest, Standing[]>({
+export default defineCommand<CompareRequest, ComparisonRow[]>({
   summary: 'Show how the forks of an exploration stand',
   details:
     "Each fork's state, check, changes, tokens, time and closing summary. Their parent's model gets the same with its next prompt.",

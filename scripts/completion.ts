@@ -1,10 +1,9 @@
+import { defineCommand, readCatalog } from './lib/cli/command.ts';
+import { namesOf } from './lib/cli/names.ts';
+import { suggest } from './lib/cli/suggest.ts';
 import { completionScript, type Shell, SHELLS } from './lib/setup/completion-scripts.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { oneLine } from './lib/system/text.ts';
-import { readCatalog } from './lib/ui/cli/catalog.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { namesOf } from './lib/ui/cli/names.ts';
-import { suggest } from './lib/ui/cli/suggest.ts';
 
 export default defineCommand<{ shell: Shell; words: string[]; complete?: boolean }>({
   summary: "Print a shell's completion script",

@@ -1,11 +1,11 @@
-import { saveSettings } from './lib/setup/config/edit.ts';
-import { configFile, entryNamed, readConfigFile } from './lib/setup/config/file.ts';
-import { resolveSetting } from './lib/setup/config/load.ts';
-import { findSetting, keyOf, type Setting, SETTINGS } from './lib/setup/config/settings.ts';
+import { type Context, defineCommand, type Result } from './lib/cli/command.ts';
+import { saveSettings } from './lib/config/edit.ts';
+import { configFile, entryNamed, readConfigFile } from './lib/config/file.ts';
+import { resolveSetting } from './lib/config/load.ts';
+import { findSetting, type Setting, settingKey, SETTINGS } from './lib/config/settings.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { shortPath } from './lib/system/paths.ts';
 import { harmless } from './lib/system/text.ts';
-import { type Context, defineCommand, type Result } from './lib/ui/cli/command.ts';
 import { table } from './lib/ui/table.ts';
 
 const ACTIONS = { show: '', get: 'NAME', set: 'NAME VALUE', unset: 'NAME', path: '' };
@@ -70,10 +70,11 @@ async function change(values: Record<string, unknown>, { note }: Context): Promi
 /** One provider's model means nothing to another. */
 function leftBehind(values: Record<string, unknown>): Record<string, undefined> {
   const provider = findSetting('embedding.provider');
-  const [, next] = Object.entries(values).find(([name]) => keyOf(name) === provider.name) ?? [];
+  const [, next] =
+    Object.entries(values).find(([name]) => settingKey(name) === provider.name) ?? [];
   if (!next) return {};
   const { value } = entryNamed(readConfigFile(), provider.name) ?? resolveSetting(provider);
-  if (keyOf(String(next)) === keyOf(String(value))) return {};
+  if (settingKey(String(next)) === settingKey(String(value))) return {};
   return {
     'embedding.model': undefined,
     'embedding.dimension': undefined,

@@ -1,7 +1,7 @@
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { forkOptionsWithout } from './lib/ui/cli/options.ts';
-import { runCopy, type CopyInput, type Copied } from './lib/ui/copy.ts';
-import { DESTINATION_OPTIONS } from './lib/ui/folders.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { type Copied, type CopyInput, runCopy } from './lib/cli/copy.ts';
+import { DESTINATION_OPTIONS } from './lib/cli/folders.ts';
+import { forkOptionsWithout } from './lib/cli/options.ts';
 
 export default defineCommand<CopyInput, Copied>({
   summary: 'Fork the conversation into another folder',

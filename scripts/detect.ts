@@ -1,15 +1,14 @@
+import { type Command, defineCommand } from './lib/cli/command.ts';
+import { FILTER_OPTIONS, type FilterInput, filterOf } from './lib/cli/filters.ts';
+import { indexProgress } from './lib/cli/index-progress.ts';
+import { FROM } from './lib/cli/options.ts';
+import { runnerOf } from './lib/cli/run.ts';
 import { detect } from './lib/search/detect.ts';
-import { rememberHits } from './lib/search/last.ts';
+import { rememberHits } from './lib/search/last-hits.ts';
 import type { Hit } from './lib/search/query/rank.ts';
-import { loadBundle } from './lib/system/bundles.ts';
 import { UsageError } from './lib/system/errors.ts';
-import { asTyped } from './lib/ui/as-typed.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FILTER_OPTIONS, type FilterInput, filterOf } from './lib/ui/cli/filters.ts';
-import { FROM } from './lib/ui/cli/options.ts';
-import type { Runner } from './lib/ui/cli/run.ts';
+import { asTyped } from './lib/ui/agents.ts';
 import { hitsText } from './lib/ui/hits.ts';
-import { indexProgress } from './lib/ui/index-progress.ts';
 
 export interface DetectInput extends FilterInput {
   query?: string;
@@ -66,7 +65,10 @@ export default defineCommand<DetectInput, Hit[]>({
     const { hits, notes } = await (
       query?.trim()
         ? detect(query, options)
-        : (await import('./lib/fork/related.ts')).detectRelated(input.from, caller, options)
+        : (await import('./lib/search/related.ts')).detectRelated(
+            await (await import('./lib/resolve/resolve.ts')).findId(input.from, caller),
+            options,
+          )
     ).finally(progress.end);
     notes.forEach((line) => note(line));
     rememberHits(hits, caller);
@@ -80,8 +82,11 @@ export default defineCommand<DetectInput, Hit[]>({
           : 'No conversation matches.',
       async after() {
         if (!interactive || hits.length === 0) return;
-        const hit = await (await import('./lib/ui/pick-hit.ts')).pickHit(hits);
-        if (hit) await loadBundle<Runner>('command-to').main([String(hits.indexOf(hit) + 1)]);
+        const hit = await (await import('./lib/ui/questions.ts')).pickHit(hits);
+        if (hit)
+          await runnerOf('to', (await import('./to.ts')).default as Command<unknown>).main([
+            String(hits.indexOf(hit) + 1),
+          ]);
       },
     };
   },

@@ -1,7 +1,7 @@
-import { diff, type Difference, type DiffRequest, type DiffSide } from './lib/fork/code/diff.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { diff, type Difference, type DiffRequest, type DiffSide } from './lib/merge/diff.ts';
 import { harmless, oneLine, plural } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 import { fileLines, paintPatch, totalsOf } from './lib/ui/code-changes.ts';
 import type { Style } from './lib/ui/style.ts';
 

@@ -1,8 +1,7 @@
+import type { Finding } from './lib/agents/setup.ts';
+import { defineCommand, readCatalog } from './lib/cli/command.ts';
 import { doctor } from './lib/setup/doctor/doctor.ts';
-import type { Finding } from './lib/setup/doctor/finding.ts';
 import { harmless } from './lib/system/text.ts';
-import { readCatalog } from './lib/ui/cli/catalog.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
 import { table } from './lib/ui/table.ts';
 
 export default defineCommand<object, Finding[]>({

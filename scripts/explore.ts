@@ -1,26 +1,26 @@
-import { MOST_FORKS } from './lib/fork/explore/approaches.ts';
-import { compare } from './lib/fork/explore/compare.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { describePlan, type ForkView, promptOf } from './lib/cli/fork.ts';
+import { forkOptionsWithout, timeoutOption } from './lib/cli/options.ts';
+import { MOST_FORKS } from './lib/explore/approaches.ts';
+import { compare } from './lib/explore/compare.ts';
 import {
   type Explorer,
   type ExploreRequest,
   planExploring,
   startExploring,
-} from './lib/fork/explore/explore.ts';
-import type { Standing } from './lib/fork/explore/standing.ts';
+} from './lib/explore/explore.ts';
+import type { ComparisonRow } from './lib/explore/rows.ts';
 import { shortPath } from './lib/system/paths.ts';
 import { harmless, oneLine, plural } from './lib/system/text.ts';
 import { attachCommand } from './lib/tmux/run.ts';
-import { asTyped } from './lib/ui/as-typed.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { forkOptionsWithout, timeoutOption } from './lib/ui/cli/options.ts';
+import { asTyped } from './lib/ui/agents.ts';
 import { comparisonText } from './lib/ui/comparison.ts';
-import { describePlan, promptOf, type ForkView } from './lib/ui/fork.ts';
 import type { Style } from './lib/ui/style.ts';
 import { table } from './lib/ui/table.ts';
 
 export default defineCommand<
   ExploreRequest & { wait?: boolean; dryRun?: boolean },
-  (ForkView & Partial<Standing>)[]
+  (ForkView & Partial<ComparisonRow>)[]
 >({
   summary: 'Try several approaches to a task side by side',
   details:

@@ -1,10 +1,11 @@
-import { idMeant } from './lib/fork/lookup.ts';
-import { exportConversation, type ExportedSession } from './lib/search/export.ts';
+import { exportConversation, type ExportedSession } from './lib/archive/export.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { ANY_ID } from './lib/cli/options.ts';
+import { findId } from './lib/resolve/resolve.ts';
+import { findHistoryFile } from './lib/search/find-file.ts';
+import { saveFile } from './lib/system/files.ts';
 import { shortPath, userPath } from './lib/system/paths.ts';
-import { saveFile } from './lib/system/save.ts';
 import { harmless, plural } from './lib/system/text.ts';
-import { ANY_ID } from './lib/ui/cli/any-id.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
 
 const FORMATS = ['json', 'markdown'] as const;
 
@@ -31,7 +32,9 @@ export default defineCommand<
   ],
   examples: ['forkmux export 3f2a91c0 -o auth.json', 'forkmux export 3f2a91c0 --format markdown'],
   async run({ id, output, format }, { caller }) {
-    const { session, markdown } = await exportConversation(await idMeant(id, caller));
+    const { session, markdown } = await exportConversation(
+      findHistoryFile(await findId(id, caller)),
+    );
     format ??= /\.(md|markdown)$/i.test(output ?? '') ? 'markdown' : 'json';
     const content = (): string =>
       format === 'json' ? JSON.stringify(session, null, 2) : harmless(markdown());

@@ -1,10 +1,12 @@
-import { idMeant } from './lib/fork/lookup.ts';
-import { isHitNumber } from './lib/fork/to.ts';
-import { forget, type Forgotten } from './lib/search/forget.ts';
+import { readNotes } from './lib/archive/notes.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { forget } from './lib/history/forget.ts';
+import { findId } from './lib/resolve/resolve.ts';
+import type { Forgotten } from './lib/search/forget.ts';
+import { isHitNumber } from './lib/search/last-hits.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { shortPath } from './lib/system/paths.ts';
 import { harmless } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
 
 export default defineCommand<{ id: string }, Forgotten>({
   summary: 'Remove a conversation from archive and index for good',
@@ -18,13 +20,19 @@ export default defineCommand<{ id: string }, Forgotten>({
     },
   ],
   examples: ['forkmux forget 3f2a91c0'],
-  async run(input, { caller }) {
+  async run(input, { caller, note }) {
     if (isHitNumber(input.id)) {
       throw new UsageError(
         `forget cannot be undone, so it takes an id and not the number ${input.id}. Each hit shows its id.`,
       );
     }
-    const forgotten = await forget(await idMeant(input.id, caller));
+    // Once forgotten, it is known nowhere else.
+    const isKnown = readNotes().forgotten.has(input.id);
+    const { remnants, ...forgotten } = await forget(
+      isKnown ? input.id : await findId(input.id, caller),
+    );
+    for (const { path, reason } of remnants)
+      note(`Its text stays in ${shortPath(path)}: ${reason}.`);
     const { id, original, forks } = forgotten;
     const lines = [
       `Forgot ${id}.`,

@@ -1,5 +1,5 @@
+import type { Runner } from './lib/cli/run.ts';
 import { loadBundle } from './lib/system/bundles.ts';
-import type { Runner } from './lib/ui/cli/run.ts';
 
 /** Set by the build: the bundle for each name that can be typed, and a program's fixed command. */
 declare const BUNDLES: Record<string, string>;

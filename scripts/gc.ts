@@ -1,12 +1,11 @@
-import { listOf } from './lib/fork/code/digest.ts';
-import { gc, type Swept } from './lib/fork/code/gc.ts';
-import type { Leftover } from './lib/fork/code/leftovers.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { KEPT_DAYS } from './lib/git/removal.ts';
+import { gc, type Swept } from './lib/history/gc.ts';
+import type { Leftover } from './lib/history/leftovers.ts';
 import { shortPath } from './lib/system/paths.ts';
-import { harmless } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
+import { harmless, listOf } from './lib/system/text.ts';
 import type { Style } from './lib/ui/style.ts';
 import { size } from './lib/ui/units.ts';
-import { KEPT_DAYS } from './lib/workspace/removal.ts';
 
 export default defineCommand<
   { names: string[]; dryRun?: boolean; force?: boolean },

@@ -1,9 +1,8 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
+import { type CatalogEntry, defineCommand, GROUPS, readCatalog } from './lib/cli/command.ts';
+import { parseArguments } from './lib/cli/parse.ts';
 import { UsageError } from './lib/system/errors.ts';
-import { readCatalog } from './lib/ui/cli/catalog.ts';
-import { type CatalogEntry, defineCommand, GROUPS } from './lib/ui/cli/command.ts';
-import { parseArguments } from './lib/ui/cli/parse.ts';
 import { table } from './lib/ui/table.ts';
 
 const WIDTH_WITH_SLASH_NAMES = 103;

@@ -1,7 +1,8 @@
-import { readHistory, type HistoryPage } from './lib/conversation/dialogue.ts';
-import { findHistory, glance } from './lib/fork/lookup.ts';
-import { ANY_ID } from './lib/ui/cli/any-id.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { ANY_ID } from './lib/cli/options.ts';
+import { type HistoryPage, readHistory } from './lib/history/dialogue.ts';
+import { readLiveTree } from './lib/live/live-tree.ts';
+import { findReadable } from './lib/resolve/resolve.ts';
 import { describePage } from './lib/ui/dialogue.ts';
 
 export default defineCommand<
@@ -23,7 +24,7 @@ export default defineCommand<
   ],
   examples: ['forkmux history 3ee1ca7a', 'forkmux history try-go --offset 50 --limit 10 --json'],
   async run({ id, ...options }, { caller }) {
-    const page = await readHistory(await findHistory(await glance(), id, caller), options);
+    const page = await readHistory(await findReadable(await readLiveTree(), id, caller), options);
     return { json: page, text: () => describePage(page), paged: true };
   },
 });

@@ -1,19 +1,19 @@
-import { meantId } from './lib/fork/meant.ts';
+import { type Context, defineCommand, type Result } from './lib/cli/command.ts';
+import { indexProgress } from './lib/cli/index-progress.ts';
+import { FROM } from './lib/cli/options.ts';
+import { loadConfig } from './lib/config/load.ts';
+import { findId } from './lib/resolve/resolve.ts';
 import { modelName, needsDownload } from './lib/search/embed/embedder.ts';
 import { hubAddress } from './lib/search/embed/models.ts';
 import { type Health, searchHealth } from './lib/search/health.ts';
 import { importConversation, indexConversation } from './lib/search/label.ts';
 import { maintain } from './lib/search/maintain.ts';
 import type { Listed } from './lib/search/store/rows.ts';
-import { loadConfig } from './lib/setup/config/load.ts';
-import { runDetached } from './lib/system/detach.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { userPath } from './lib/system/paths.ts';
 import { oneLine, plural } from './lib/system/text.ts';
-import { type Context, defineCommand, type Result } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
+import { startWorker } from './lib/system/workers.ts';
 import { healthText } from './lib/ui/health.ts';
-import { indexProgress } from './lib/ui/index-progress.ts';
 
 export interface IndexInput {
   all?: boolean;
@@ -80,12 +80,12 @@ export default defineCommand<IndexInput, Listed | Indexed>({
     const labels = { summary: summary?.trim(), tags: tags && [...new Set(tags)] };
     const listed =
       conversation === undefined
-        ? await indexConversation(await meantId(from, caller), labels)
+        ? await indexConversation(await findId(from, caller), labels)
         : await importConversation(userPath(conversation, caller.cwd), {
             ...labels,
             cwd: userPath(project ?? '.', caller.cwd),
           });
-    if (!keyword) runDetached('index');
+    if (!keyword) startWorker('index');
     const tagged = listed.tags.length > 0 ? `, tagged ${oneLine(listed.tags.join(', '))}` : '';
     return {
       json: listed,
@@ -111,7 +111,7 @@ async function indexAll(keyword: boolean | undefined, context: Context): Promise
     foreground: true,
     onProgress,
   }).finally(end);
-  if (isDeferred) runDetached('index', ['--download']);
+  if (isDeferred) startWorker('index', ['--download']);
   const health = await searchHealth();
   return {
     json: { changed, ...health },

@@ -1,14 +1,13 @@
-import { loadConfig } from './lib/setup/config/load.ts';
-import { carryOut, planInstall } from './lib/setup/install/install.ts';
-import type { Change } from './lib/setup/install/part.ts';
+import { defineCommand, readCatalog } from './lib/cli/command.ts';
+import { loadConfig } from './lib/config/load.ts';
+import { applyChanges, loadParts, planInstall } from './lib/setup/install/install.ts';
 import { pathAdvice } from './lib/setup/install/shortcuts.ts';
 import { hasTmuxKeys } from './lib/setup/install/tmux-keys.ts';
 import { UsageError } from './lib/system/errors.ts';
+import type { Change } from './lib/system/owned-files.ts';
 import { type Mode, MODES } from './lib/tree/node.ts';
-import { changeLines } from './lib/ui/changes.ts';
-import { readCatalog } from './lib/ui/cli/catalog.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { offerTmux } from './lib/ui/offer-tmux.ts';
+import { changeLines } from './lib/ui/install-changes.ts';
+import { offerTmux } from './lib/ui/questions.ts';
 
 export interface InstallInput {
   yes?: boolean;
@@ -42,15 +41,16 @@ export default defineCommand<InstallInput, Change[]>({
       throw new UsageError('There is no terminal to ask on. Add --yes or --mode.');
     }
     if (asks && !choices.mode) {
-      const { askMode, askYes } = await import('./lib/ui/setup-questions.ts');
+      const { askMode, askYes } = await import('./lib/ui/questions.ts');
       choices.mode = await askMode(loadConfig().mode);
       choices.tmux ??=
         hasTmuxKeys() || (await askYes('Add keys (prefix F) and a status segment to tmux.conf?'));
     }
     await offerTmux(asks, context.note);
 
-    const plan = (): Change[] => planInstall({ ...choices, commands: readCatalog() });
-    const changes = dryRun ? plan() : await carryOut(plan);
+    const parts = await loadParts();
+    const plan = (): Change[] => planInstall(parts, { ...choices, commands: readCatalog() });
+    const changes = dryRun ? plan() : await applyChanges(plan);
     const outcome = changes.some(({ apply }) => apply)
       ? dryRun
         ? 'Nothing was changed.'

@@ -17,9 +17,9 @@ import gcCommand from './gc.ts';
 import historyCommand from './history.ts';
 import indexCommand from './index.ts';
 import installCommand from './install.ts';
+import { operation } from './lib/cli/library.ts';
 import type { Hit } from './lib/search/query/rank.ts';
 import type { NodeView } from './lib/tree/node.ts';
-import { operation } from './lib/ui/cli/operation.ts';
 import listCommand from './list.ts';
 import mergeCommand from './merge.ts';
 import moveCommand from './move.ts';
@@ -42,7 +42,7 @@ import waitCommand from './wait.ts';
 
 export { ForkmuxError } from './lib/system/errors.ts';
 export type { Hit, NodeView };
-export type { CallOptions } from './lib/ui/cli/operation.ts';
+export type { CallOptions } from './lib/cli/library.ts';
 
 export const that = operation('that', thatCommand);
 export const branch = operation('branch', branchCommand);

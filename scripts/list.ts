@@ -1,8 +1,8 @@
+import { defineCommand } from './lib/cli/command.ts';
+import { FILTER_OPTIONS, type FilterInput, filterOf } from './lib/cli/filters.ts';
 import { listConversations } from './lib/search/list.ts';
 import type { Listed } from './lib/search/store/rows.ts';
 import { oneLine } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FILTER_OPTIONS, type FilterInput, filterOf } from './lib/ui/cli/filters.ts';
 import { projectName, shortId } from './lib/ui/hits.ts';
 import { table } from './lib/ui/table.ts';
 import { age } from './lib/ui/units.ts';

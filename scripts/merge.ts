@@ -1,8 +1,8 @@
-import { merge, type MergeRequest, type Merged } from './lib/fork/code/merge.ts';
-import { undoMerge, type Undone } from './lib/fork/code/undo.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { merge, type Merged, type MergeRequest } from './lib/merge/merge.ts';
+import { undoMerge, type Undone } from './lib/merge/undo.ts';
 import { UsageError } from './lib/system/errors.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 import { mergedText, undoneText } from './lib/ui/merge.ts';
 
 export default defineCommand<MergeRequest & { undo?: boolean; force?: boolean }, Merged | Undone>({

@@ -1,11 +1,11 @@
-import { carryMemory } from './lib/fork/folders/memory.ts';
-import { move, type Moved } from './lib/fork/folders/move.ts';
-import { type MoveRequest, planMove } from './lib/fork/folders/move-plan.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { DESTINATION_OPTIONS, memoryLines, offerToCreate, shown } from './lib/cli/folders.ts';
+import { FROM } from './lib/cli/options.ts';
+import { moveMemory } from './lib/move/memory.ts';
+import { type MoveRequest, planMove } from './lib/move/move-plan.ts';
+import { move, type Moved, movedView } from './lib/move/move.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { plural } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
-import { DESTINATION_OPTIONS, memoryLines, offerToCreate, shown } from './lib/ui/folders.ts';
 
 export default defineCommand<MoveRequest & { dryRun?: boolean }, Moved>({
   summary: 'Move the conversation to another folder',
@@ -34,7 +34,7 @@ export default defineCommand<MoveRequest & { dryRun?: boolean }, Moved>({
       throw new UsageError('--project moves a whole folder and --from one conversation. Drop one.');
     if (input.dryRun) {
       const plan = await planMove(input, context.caller);
-      const json = { ...plan, memory: carryMemory('claude', plan.from, plan.to), dry_run: true };
+      const json = { ...movedView(plan, moveMemory(plan)), dry_run: true };
       return { json, text: () => describe(json, 'Would move') };
     }
     const moved = await move(await offerToCreate(input, context), context.caller);

@@ -1,11 +1,11 @@
-import { close, type CloseRequest } from './lib/fork/close.ts';
-import type { Merged } from './lib/fork/code/merge.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
 import { worktreeNotes } from './lib/fork/workspace.ts';
+import type { Merged } from './lib/merge/merge.ts';
+import { close, type CloseRequest } from './lib/navigate/close.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { harmless } from './lib/system/text.ts';
 import type { NodeView } from './lib/tree/node.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 
 export default defineCommand<
   CloseRequest & { merge?: boolean },
@@ -36,7 +36,7 @@ export default defineCommand<
     }
     const merging = input.merge ? await import('./lib/ui/merge.ts') : undefined;
     const merged =
-      merging && (await (await import('./lib/fork/code/merge.ts')).mergeBeforeClose(input, caller));
+      merging && (await (await import('./lib/merge/merge.ts')).mergeBeforeClose(input, caller));
     const { closed, parent, finish } = await close(input, caller);
     const kept = await worktreeNotes(closed);
     const names = closed.map(({ name }) => name).join(', ');

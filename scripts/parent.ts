@@ -1,7 +1,7 @@
-import { goToParent } from './lib/fork/navigate.ts';
-import { arrived, type Arrived } from './lib/ui/arrival.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
+import { arrived, type Arrived } from './lib/cli/arrival.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { goToParent } from './lib/navigate/next.ts';
 
 export default defineCommand<{ from?: string }, Arrived>({
   summary: "Go to this fork's parent and leave the fork open",

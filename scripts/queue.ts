@@ -1,6 +1,6 @@
-import { queue, type QueueRequest, type QueueNode } from './lib/fork/queue.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { queue, type QueueNode, type QueueRequest } from './lib/navigate/queue.ts';
 import { drawTree } from './lib/ui/tree.ts';
 
 export default defineCommand<QueueRequest, QueueNode[]>({

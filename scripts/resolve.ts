@@ -1,7 +1,7 @@
-import { resolve, type Resolution } from './lib/fork/lookup.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { ANY_ID } from './lib/cli/options.ts';
+import { describeRef, type Resolution } from './lib/resolve/describe.ts';
 import { harmless, oneLine, shellLine } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { ANY_ID } from './lib/ui/cli/any-id.ts';
 import { table } from './lib/ui/table.ts';
 
 export default defineCommand<{ id: string }, Resolution>({
@@ -11,7 +11,7 @@ export default defineCommand<{ id: string }, Resolution>({
   arguments: [ANY_ID],
   examples: ['forkmux resolve 3ee1ca7a --json'],
   async run({ id }, { caller }) {
-    const found = await resolve(id, caller);
+    const found = await describeRef(id, caller);
     const rows = Object.entries({
       agent: found.provider,
       id: found.native_session_id,

@@ -1,9 +1,9 @@
-import { restore } from './lib/fork/restore.ts';
+import { arrival } from './lib/cli/arrival.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { restore } from './lib/navigate/restore.ts';
 import { shortPath } from './lib/system/paths.ts';
 import { harmless } from './lib/system/text.ts';
 import type { NodeView } from './lib/tree/node.ts';
-import { arrival } from './lib/ui/arrival.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
 
 export default defineCommand<{ dryRun?: boolean }, (NodeView & { error?: string })[]>({
   summary: 'Reopen the forks that were open when tmux died',

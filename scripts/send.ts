@@ -1,11 +1,11 @@
-import { send, type SendRequest } from './lib/fork/drive/send.ts';
-import type { Waited } from './lib/fork/drive/wait.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { promptOf } from './lib/cli/fork.ts';
+import { FROM, timeoutOption } from './lib/cli/options.ts';
+import { repliesOf } from './lib/cli/replies.ts';
+import { send, type SendRequest } from './lib/send/send.ts';
+import type { Waited } from './lib/send/wait.ts';
 import { harmless } from './lib/system/text.ts';
 import type { NodeView } from './lib/tree/node.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM, timeoutOption } from './lib/ui/cli/options.ts';
-import { promptOf } from './lib/ui/fork.ts';
-import { repliesOf } from './lib/ui/waited.ts';
 
 export default defineCommand<SendRequest, NodeView & Partial<Waited>>({
   summary: 'Give a fork its next prompt',

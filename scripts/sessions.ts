@@ -1,13 +1,15 @@
-import { type Session, sessions } from './lib/fork/folders/sessions.ts';
+import { agentOf } from './lib/agents/registry.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { shown } from './lib/cli/folders.ts';
+import { type FolderSession, sessions } from './lib/navigate/sessions.ts';
 import { userPath } from './lib/system/paths.ts';
 import { oneLine } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { shown } from './lib/ui/folders.ts';
+import { agentRemark } from './lib/ui/agents.ts';
 import type { Style } from './lib/ui/style.ts';
 import { table } from './lib/ui/table.ts';
 import { age, size } from './lib/ui/units.ts';
 
-export default defineCommand<{ dir?: string }, Session[]>({
+export default defineCommand<{ dir?: string }, FolderSession[]>({
   summary: "List a folder's conversations",
   details: 'Those of Claude Code and of Codex, newest first, with size and first prompt.',
   group: 'Carry',
@@ -26,17 +28,12 @@ export default defineCommand<{ dir?: string }, Session[]>({
   },
 });
 
-function row(session: Session, style: Style): string[] {
+function row(session: FolderSession, style: Style): string[] {
   const { id, provider, name, first_prompt, updated_at, bytes, open, current } = session;
-  const remarks = [
-    name,
-    provider !== 'claude' && provider,
-    current ? 'you are here' : open && 'open',
-  ];
+  const remarks = [name, agentRemark(provider), current ? 'you are here' : open && 'open'];
   const remark = oneLine(remarks.filter(Boolean).join(', '));
   return [
-    // A Codex id starts with its time, so more of it is needed to tell threads apart.
-    style.cyan(oneLine(id).slice(0, provider === 'codex' ? 13 : 8)),
+    style.cyan(oneLine(id).slice(0, agentOf(provider).shortIdLength)),
     `${age(updated_at)} ago`,
     size(bytes),
     (first_prompt ? oneLine(first_prompt, 60) : style.dim('nothing said')) +

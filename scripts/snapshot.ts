@@ -1,7 +1,7 @@
-import { listOf } from './lib/fork/code/digest.ts';
-import { snapshot, type SnapshotRequest } from './lib/fork/code/snapshot.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { snapshot, type SnapshotRequest } from './lib/history/snapshot.ts';
+import { listOf } from './lib/system/text.ts';
 import { snapshotView, type SnapshotView } from './lib/ui/snapshot.ts';
 
 export default defineCommand<SnapshotRequest, SnapshotView>({

@@ -1,13 +1,13 @@
-import { findOwnSnapshot, snapshotsFor } from './lib/fork/code/find-snapshot.ts';
-import { holderOf } from './lib/fork/reconcile.ts';
-import { look } from './lib/fork/world.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
+import { deleteSnapshot, readSnapshots } from './lib/git/snapshots.ts';
+import { loadLiveTree } from './lib/live/live-tree.ts';
+import { holderOf } from './lib/live/reconcile.ts';
+import { findOwnSnapshot, snapshotsFor } from './lib/resolve/snapshot.ts';
 import { oneLine } from './lib/system/text.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 import { snapshotView, type SnapshotView } from './lib/ui/snapshot.ts';
 import { table } from './lib/ui/table.ts';
 import { age } from './lib/ui/units.ts';
-import { deleteSnapshot, readSnapshots } from './lib/workspace/snapshots.ts';
 
 export default defineCommand<
   { from?: string; all?: boolean; delete?: string },
@@ -24,16 +24,16 @@ export default defineCommand<
   ],
   examples: ['forkmux snapshots', 'forkmux snapshots --delete before-refactor'],
   async run({ from, all, delete: doomed }, { caller }) {
-    const world = await look();
+    const liveTree = await loadLiveTree();
     if (doomed !== undefined) {
-      const snapshot = await findOwnSnapshot(world, doomed, from, caller);
+      const snapshot = await findOwnSnapshot(liveTree, doomed, from, caller);
       await deleteSnapshot(snapshot);
       return { json: snapshotView(snapshot), text: () => `Deleted ${snapshot.name}.` };
     }
-    const views = (all ? readSnapshots() : await snapshotsFor(world, from, caller)).map(
+    const views = (all ? readSnapshots() : await snapshotsFor(liveTree, from, caller)).map(
       snapshotView,
     );
-    const ownerOf = (id: string): string => holderOf(world.tree, id)?.name ?? id.slice(0, 8);
+    const ownerOf = (id: string): string => holderOf(liveTree.tree, id)?.name ?? id.slice(0, 8);
     return {
       json: views,
       paged: true,

@@ -1,13 +1,14 @@
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
 import type { Caller } from './lib/conversation/caller.ts';
-import { detectRelated } from './lib/fork/related.ts';
+import { findId } from './lib/resolve/resolve.ts';
 import type { Detected } from './lib/search/detect.ts';
-import { searchHealth, type Health } from './lib/search/health.ts';
-import { rememberHits } from './lib/search/last.ts';
+import { type Health, searchHealth } from './lib/search/health.ts';
+import { rememberHits } from './lib/search/last-hits.ts';
 import { listConversations } from './lib/search/list.ts';
 import type { Hit } from './lib/search/query/rank.ts';
+import { detectRelated } from './lib/search/related.ts';
 import { codeOf } from './lib/system/errors.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 import { healthText } from './lib/ui/health.ts';
 import { hitsText } from './lib/ui/hits.ts';
 
@@ -38,7 +39,7 @@ export default defineCommand<{ from?: string }, Health & { related: Hit[] }>({
 /** Either way the index is brought up to date first. */
 async function related(from: string | undefined, caller: Caller): Promise<Detected> {
   try {
-    return await detectRelated(from, caller, { cwd: caller.cwd, limit: 3 });
+    return await detectRelated(await findId(from, caller), { cwd: caller.cwd, limit: 3 });
   } catch (error) {
     const isExpected =
       codeOf(error) === 'no_turns' || (codeOf(error) === 'no_conversation' && from === undefined);

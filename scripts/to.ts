@@ -1,11 +1,14 @@
-import { callerAt, isPaneId } from './lib/fork/find.ts';
-import { destination } from './lib/fork/to.ts';
-import { markTrail } from './lib/fork/trail.ts';
+import { defineCommand, type Result } from './lib/cli/command.ts';
+import { shown } from './lib/cli/folders.ts';
+import { type ForkInput, type ForkView, runFork } from './lib/cli/fork.ts';
+import { forkOptionsWithout, PROMPT } from './lib/cli/options.ts';
+import type { Caller } from './lib/conversation/caller.ts';
+import type { ForkRequest } from './lib/fork/request.ts';
+import { callerAt, isPaneId } from './lib/live/caller.ts';
+import { rememberOrigin } from './lib/navigate/back.ts';
+import { isHitNumber, lastHit } from './lib/search/last-hits.ts';
 import { codeOf, UsageError } from './lib/system/errors.ts';
-import { defineCommand, type Result } from './lib/ui/cli/command.ts';
-import { forkOptionsWithout, PROMPT } from './lib/ui/cli/options.ts';
-import { shown } from './lib/ui/folders.ts';
-import { type ForkInput, runFork, type ForkView } from './lib/ui/fork.ts';
+import { nameFrom } from './lib/tree/names.ts';
 
 export default defineCommand<ForkInput & { id: string }, ForkView>({
   summary: 'Fork a past conversation and go there',
@@ -43,16 +46,23 @@ export default defineCommand<ForkInput & { id: string }, ForkView>({
     const caller = callerAt(context.caller, from);
     const forkIn = (dir: string | undefined): Promise<Result<ForkView>> =>
       runFork(
-        { ...input, ...destination(id, context.caller), dir, go: true },
+        { ...input, ...sourceAndName(id, context.caller), dir, go: true },
         { ...context, caller: { ...caller, inHook: context.caller.inHook } },
-        ({ node }, plan) => markTrail(node.id, plan, caller),
+        ({ node }, plan) => rememberOrigin(node.id, plan, caller),
       );
     return forkIn(input.dir).catch(async (error: unknown) => {
       const mayAsk = context.interactive && input.dir === undefined && input.prompt !== '-';
       if (codeOf(error) !== 'no_folder' || !mayAsk) throw error;
-      const { askYes } = await import('./lib/ui/setup-questions.ts');
+      const { askYes } = await import('./lib/ui/questions.ts');
       if (!(await askYes(`Its folder is gone. Fork it in ${shown(caller.cwd)}?`))) throw error;
       return forkIn(caller.cwd);
     });
   },
 });
+
+/** A fork of a hit is named after its title. Here a number is a hit even if a fork has it as its name. */
+function sourceAndName(ref: string, caller: Caller): Pick<ForkRequest, 'from' | 'nameLike'> {
+  if (!isHitNumber(ref)) return { from: ref };
+  const { id, title } = lastHit(Number(ref), caller);
+  return { from: id, nameLike: nameFrom(title.toLowerCase()) };
+}

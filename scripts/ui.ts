@@ -1,6 +1,6 @@
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM } from './lib/cli/options.ts';
 import { UsageError } from './lib/system/errors.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM } from './lib/ui/cli/options.ts';
 
 export default defineCommand<{ from?: string }>({
   summary: 'Browse forks and search all history, full screen',
@@ -16,6 +16,6 @@ export default defineCommand<{ from?: string }>({
         'no_terminal',
       );
     }
-    return (await import('./lib/ui/popup/run.ts')).runPopup(from, context);
+    return (await import('./lib/popup/run.ts')).runPopup(from, context);
   },
 });

@@ -1,9 +1,9 @@
-import { carryOut, planUninstall } from './lib/setup/install/install.ts';
-import type { Change } from './lib/setup/install/part.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { applyChanges, loadParts, planUninstall } from './lib/setup/install/install.ts';
 import { UsageError } from './lib/system/errors.ts';
+import type { Change } from './lib/system/owned-files.ts';
 import { cachePath, configPath, dataPath, shortPath } from './lib/system/paths.ts';
-import { changeLines } from './lib/ui/changes.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
+import { changeLines } from './lib/ui/install-changes.ts';
 
 export default defineCommand<{ yes?: boolean; dryRun?: boolean }, Change[]>({
   summary: 'Remove what install added, and keep your data',
@@ -18,10 +18,12 @@ export default defineCommand<{ yes?: boolean; dryRun?: boolean }, Change[]>({
   async run({ yes, dryRun }, { interactive }) {
     if (!yes && !dryRun) {
       if (!interactive) throw new UsageError('There is no terminal to ask on. Add --yes.');
-      const { askYes } = await import('./lib/ui/setup-questions.ts');
+      const { askYes } = await import('./lib/ui/questions.ts');
       dryRun = !(await askYes("Remove forkmux's commands, skill and hooks? Your data stays."));
     }
-    const changes = dryRun ? planUninstall() : await carryOut(planUninstall);
+    const parts = await loadParts();
+    const plan = (): Change[] => planUninstall(parts);
+    const changes = dryRun ? plan() : await applyChanges(plan);
     const kept = [dataPath(), configPath(), cachePath()].map(shortPath).join(', ');
     const outcome = dryRun ? 'Nothing was changed.' : `Uninstalled. Your data stays in ${kept}.`;
     return {

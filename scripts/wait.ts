@@ -1,7 +1,7 @@
-import { wait, type WaitRequest, type Waited } from './lib/fork/drive/wait.ts';
-import { defineCommand } from './lib/ui/cli/command.ts';
-import { FROM, timeoutOption } from './lib/ui/cli/options.ts';
-import { repliesOf } from './lib/ui/waited.ts';
+import { defineCommand } from './lib/cli/command.ts';
+import { FROM, timeoutOption } from './lib/cli/options.ts';
+import { repliesOf } from './lib/cli/replies.ts';
+import { wait, type Waited, type WaitRequest } from './lib/send/wait.ts';
 
 export default defineCommand<WaitRequest, Waited[]>({
   summary: 'Wait for forks to finish, and print their last replies',

@@ -1,16 +1,15 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import manifest from '../../package.json';
 import { packageRoot } from '../lib/system/paths.ts';
-import { collectCatalog, modulesIn } from './catalog.ts';
+import { collectCatalog } from './catalog.ts';
 import { isBundledRuntime, nativeLibraries } from './native.ts';
 
 /** Small packages that most commands need. Every other one gets a bundle that commands share. */
-const INLINED =
-  /^(commander|proper-lockfile|write-file-atomic|valibot|jsonc-parser|node-gyp-build)$/;
+const INLINED = /^(commander|valibot|jsonc-parser|node-gyp-build)$/;
 /** The popup's library is inlined too: only what is used comes along, and its compiled code is kept. */
 const POPUP = /^@earendil-works\/pi-tui/;
 /** Packages that are one function, slow to load and often not called. They load at the first call. */
@@ -71,11 +70,11 @@ async function bundle(name: string, source: string, options: BuildOptions = {}):
 }
 
 const catalog = await collectCatalog();
-const workers = existsSync(join(packageRoot, 'scripts/workers'))
-  ? modulesIn('scripts/workers')
-  : [];
+const workers = readdirSync(join(packageRoot, 'scripts/lib'), { recursive: true, encoding: 'utf8' })
+  .filter((path) => path.endsWith('.worker.ts'))
+  .map((path) => ({ name: basename(path, '.worker.ts'), path }));
 const bundles = Object.fromEntries([
-  ...workers.map((name) => [`worker:${name}`, `worker-${name}`]),
+  ...workers.map(({ name }) => [`worker:${name}`, `worker-${name}`]),
   ...catalog.flatMap(({ name, slash = name, aliases = [] }) =>
     [name, slash, ...aliases].map((typed) => [typed, `command-${name}`]),
   ),
@@ -106,12 +105,13 @@ await Promise.all([
     bundle(
       `command-${name}`,
       `import command from './${name}.ts';
-       import { runnerOf } from './lib/ui/cli/run.ts';
+       import { runnerOf } from './lib/cli/run.ts';
        export const { main, slash } = runnerOf('${name}', command);`,
     ),
   ),
-  ...workers.map((name) =>
-    bundle(`worker-${name}`, `export { main } from './workers/${name}.ts';`),
+  bundle('hook-events', "export { runHook } from './lib/hook/run.ts';"),
+  ...workers.map(({ name, path }) =>
+    bundle(`worker-${name}`, `export { main } from './lib/${path}';`),
   ),
 ]);
 await Promise.all(

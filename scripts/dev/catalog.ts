@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { CatalogEntry, CommandSpec } from '../lib/cli/command.ts';
 import { packageRoot } from '../lib/system/paths.ts';
-import type { CatalogEntry, CommandSpec } from '../lib/ui/cli/command.ts';
 
 const NOT_COMMANDS = ['forkmux', 'hook', 'library'];
 
 /** The names of the TypeScript files in a folder of the project. */
-export function modulesIn(folder: string): string[] {
+function modulesIn(folder: string): string[] {
   return readdirSync(join(packageRoot, folder))
     .filter((file) => file.endsWith('.ts'))
     .map((file) => file.slice(0, -3));

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateDtsBundle } from 'dts-bundle-generator';
+import { PROVIDERS } from '../lib/agents/registry.ts';
 import { packageRoot } from '../lib/system/paths.ts';
 
 const [types] = generateDtsBundle(
@@ -9,4 +10,9 @@ const [types] = generateDtsBundle(
   // It checks no types: an optional package that failed to install must not fail the install.
   { preferredConfigPath: join(packageRoot, 'scripts/dev/declarations.json') },
 );
-writeFileSync(join(packageRoot, 'dist/library.d.cts'), types!);
+// Programs get the names of the agents, which our own code must not depend on.
+const providers = PROVIDERS.map((name) => JSON.stringify(name)).join(' | ');
+writeFileSync(
+  join(packageRoot, 'dist/library.d.cts'),
+  types!.replace('type Provider = string;', `type Provider = ${providers};`),
+);

@@ -3,35 +3,23 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { format, resolveConfig } from 'prettier';
-import { description, license, name, version } from '../../package.json';
-import { claudeHooks, commandFile, PLUGIN_LAUNCHER } from '../lib/agents/claude/extensions.ts';
-import { CONFIG_VERSION } from '../lib/setup/config/file.ts';
-import { configSchema } from '../lib/setup/config/schema.ts';
+import { AGENTS } from '../lib/agents/registry.ts';
+import { CONFIG_VERSION } from '../lib/config/file.ts';
+import { configSchema } from '../lib/config/schema.ts';
 import { namesIn, readText } from '../lib/system/files.ts';
 import { collectCatalog } from './catalog.ts';
 import { inCheckout } from './checkout.ts';
 import { manPage, markdownReference, settingsTable } from './reference.ts';
 
 const catalog = await collectCatalog();
-const author = { name: 'The forkmux contributors' };
+
 const files = new Map<string, string | undefined>();
 
 for (const file of namesIn(inCheckout('commands'))) files.set(`commands/${file}`, undefined);
-for (const { slash, ...command } of catalog) {
-  if (!slash) continue;
-  files.set(`commands/${slash}.md`, commandFile({ ...command, slash }, PLUGIN_LAUNCHER));
-}
+
 files.set('docs/forkmux.1', manPage(catalog));
 
-const formatted = {
-  'hooks/hooks.json': { hooks: claudeHooks(`exec ${PLUGIN_LAUNCHER} plugin-hook`) },
-  '.claude-plugin/plugin.json': { name, version, description, author, license },
-  '.claude-plugin/marketplace.json': {
-    name,
-    description,
-    owner: author,
-    plugins: [{ name, description, source: './' }],
-  },
+const formatted: Record<string, string | object> = {
   'docs/config.schema.json': jsonSchema(),
   'docs/commands.md': markdownReference(catalog),
   'docs/configuration.md': readText(inCheckout('docs/configuration.md'))!.replace(
@@ -39,6 +27,17 @@ const formatted = {
     settingsTable,
   ),
 };
+const slashCommands = catalog.flatMap(({ slash, ...command }) =>
+  slash ? { ...command, slash } : [],
+);
+for (const agent of Object.values(AGENTS)) {
+  for (const [file, content] of Object.entries(
+    (await agent.setup()).pluginFiles?.(slashCommands) ?? {},
+  )) {
+    if (typeof content === 'string') files.set(file, content);
+    else formatted[file] = content;
+  }
+}
 for (const [file, content] of Object.entries(formatted)) {
   const filepath = inCheckout(file);
   const text = typeof content === 'string' ? content : JSON.stringify(content, null, 2);

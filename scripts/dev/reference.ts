@@ -1,7 +1,7 @@
 import { getDefault } from 'valibot';
 import { version } from '../../package.json';
-import { SETTINGS, takes } from '../lib/setup/config/settings.ts';
-import type { Argument, CatalogEntry, Option } from '../lib/ui/cli/command.ts';
+import type { Argument, CatalogEntry, Option } from '../lib/cli/command.ts';
+import { SETTINGS, takes } from '../lib/config/settings.ts';
 
 const GROUPS = ['Fork', 'Code', 'Find', 'Carry', 'Set-up'];
 

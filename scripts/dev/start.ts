@@ -1,7 +1,7 @@
 // `npm start`: builds, installs and opens Claude Code in tmux. Other options go to `install`.
 import { delimiter } from 'node:path';
 import { findProgram } from '../lib/system/programs.ts';
-import { askYes } from '../lib/ui/setup-questions.ts';
+import { askYes } from '../lib/ui/questions.ts';
 import { build, forkmux, inCheckout, step } from './checkout.ts';
 
 const options = process.argv.slice(2);

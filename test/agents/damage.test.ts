@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { launchOf } from '../../scripts/lib/agents/claude/launch.ts';
+import { LONGEST_LINE } from '../../scripts/lib/agents/jsonl/scan.ts';
+import { linesFromEnd } from '../../scripts/lib/agents/jsonl/tail.ts';
 import { readConversation } from '../../scripts/lib/agents/read.ts';
-import { LONGEST_LINE } from '../../scripts/lib/agents/records.ts';
-import { linesFromEnd } from '../../scripts/lib/agents/tail.ts';
 import { claudeLog, codexLog, jsonl, outline } from '../support/records.ts';
 
 const holds = (property) => fc.assert(property, { seed: 1, numRuns: 200 });

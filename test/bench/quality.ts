@@ -1,10 +1,10 @@
 /** Asks the corpus's queries of the index that the environment names, as `detect` does. */
+import { loadConfig } from '../../scripts/lib/config/load.ts';
 import { rank } from '../../scripts/lib/search/query/rank.ts';
 import { scopeOf } from '../../scripts/lib/search/query/scope.ts';
 import { termsOf } from '../../scripts/lib/search/query/terms.ts';
 import { Index } from '../../scripts/lib/search/store/database.ts';
 import { openMeaning } from '../../scripts/lib/search/vectors/meaning.ts';
-import { loadConfig } from '../../scripts/lib/setup/config/load.ts';
 import { queries } from './corpus.ts';
 import { NONSENSE, UNRELATED } from './unanswerable.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { promptOn } from '../../scripts/lib/agents/codex/screen.ts';
-import { isWorking } from '../../scripts/lib/agents/codex/title.ts';
+import { showsWork } from '../../scripts/lib/agents/codex/title.ts';
 import { parseJson, readText } from '../../scripts/lib/system/files.ts';
 import { processes } from '../../scripts/lib/system/processes.ts';
 import { isAlive } from './pane.ts';
@@ -98,7 +98,7 @@ export async function turnOf(box, pane, sent) {
   const isOver = () => new RegExp(`"task_complete".*"${turn}"`).test(rolloutOf(box, session));
   await pane.until(isOver, 'the end of the turn');
   // The client hears of it a moment after the file does, and refuses some commands until then.
-  await pane.until(async () => !isWorking(await pane.format('#{pane_title}')), 'an idle title');
+  await pane.until(async () => !showsWork(await pane.format('#{pane_title}')), 'an idle title');
   return sent();
 }
 

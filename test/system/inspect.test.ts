@@ -19,7 +19,7 @@ for (const [name, system] of Object.entries({ lsof: withTools, 'this system': in
       const shell = execa('/bin/sh', ['-c', 'cat 7>open.lock; true'], { cwd });
       try {
         const { pid, root } = await until(() => system.find('cat', [shell.pid])[0]);
-        const held = system.holdings([pid]).get(pid);
+        const held = system.openFiles([pid]).get(pid);
         assert.equal([root, held.cwd, held.files.includes(file)], [shell.pid, cwd, true]);
       } finally {
         shell.stdin.end();

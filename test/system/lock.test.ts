@@ -16,7 +16,7 @@ function program(body) {
   const outfile = `${fresh()}.cjs`;
   const contents = `import fs from 'node:fs';
     import { withLock } from './scripts/lib/system/lock.ts';
-    import { saveFile } from './scripts/lib/system/save.ts';
+    import { saveFile } from './scripts/lib/system/files.ts';
     const path = process.argv[2];
     ${body}`;
   const stdin = { contents, resolveDir: root };

@@ -3,9 +3,8 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { onWarning } from '../../scripts/lib/system/warn.ts';
-import { changeTree } from '../../scripts/lib/tree/change.ts';
-import { readTree, treePath } from '../../scripts/lib/tree/read.ts';
+import { onWarning } from '../../scripts/lib/system/output.ts';
+import { changeTree, readTree, treePath } from '../../scripts/lib/tree/file.ts';
 import { roots, subtree } from '../../scripts/lib/tree/tree.ts';
 
 const fixture = (name) =>

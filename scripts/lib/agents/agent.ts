@@ -1,33 +1,80 @@
 import type { Caller } from '../conversation/caller.ts';
-import type { Point, Provider, Transcript } from '../conversation/model.ts';
+import type { Draft } from '../conversation/draft.ts';
+import type {
+  Conversation,
+  Entry,
+  Point,
+  Provider,
+  ReadOptions,
+  Transcript,
+} from '../conversation/model.ts';
 import type { Pane } from '../tmux/panes.ts';
 import type { Launch } from '../tree/node.ts';
+import type { Filing } from './filing.ts';
+import type { HookProtocol } from './hook.ts';
+import type { AgentSetup } from './setup.ts';
 
-/** All that forking needs to know of one vendor's client. */
-export interface Agent {
+/** All that forkmux knows of one vendor's client. No code outside `agents/` asks which one it has. */
+export interface Agent extends Transcripts, Client, Forking {
   /** For people: "Claude Code". */
   title: string;
   /** The program's name, and the variable that names another. */
   program: string;
   programVariable: string;
-  /** Whether the client set a variable for its own children, so that a fork must not inherit it. */
-  isOwnVariable(name: string, env: Record<string, string>): boolean;
-  /** `running` reads its state from the title of its pane, so the panes must be fresh. */
-  tellsByTitle?: boolean;
+  /** What is typed before the name of one of our commands. */
+  commandPrefix: string;
+  /** How much of an id usually tells conversations apart. */
+  shortIdLength: number;
+  /** Absent for a client that runs no hooks. */
+  hook?: HookProtocol;
+  /** What `install` and `doctor` need, which no other command loads. */
+  setup(): Promise<AgentSetup>;
+}
 
-  /** The conversations that are open now. */
-  running(panes: Pane[]): Running[];
+/** Its conversations on disk. */
+interface Transcripts {
+  /** Every conversation. No file is opened. */
+  transcripts(): ListedTranscript[];
+  /** The folders that hold them all. */
+  transcriptFolders(): string[];
   /** The file that holds a conversation's history. Undefined while it has none. */
   historyOf(id: string, cwd?: string): string | undefined;
+  /** Reads a transcript at any path, plain or packed. */
+  read(transcript: Transcript, options: ReadOptions): Promise<Conversation>;
+  /** Writes a conversation as a file that `seed` takes. */
+  write(draft: Draft, file: string): void;
+  /** Whether a file that was archived with a transcript is the log of a subagent. */
+  isSubagentLog?(name: string): boolean;
+  /** The files that a call of its editing tools writes. */
+  pathsEditedBy?(call: Entry & { kind: 'tool_call' }): string[];
+  /** What it reads by itself in one folder, each with its place in another. */
+  memoryFiles?(from: string, to: string): [string, string][];
+  /** For a client that files each conversation under a folder. Only those can be moved. */
+  filing?: Filing;
+}
+
+/** Its running program. */
+interface Client {
+  /** The conversation that ran this process, if the client's variables name one. */
+  caller(): Pick<Caller, 'conversation' | 'pane'> | undefined;
+  /** Whether the client set a variable for its own children, so that a fork must not inherit it. */
+  isOwnVariable(name: string, env: Record<string, string>): boolean;
+  /** The conversations that are open now. */
+  running(panes: Pane[]): Running[];
+  /** `running` reads its state from the title of its pane, so the panes must be fresh. */
+  tellsByTitle?: boolean;
   /** The conversation that the client itself branched this one from. */
-  branchedFrom(running: Running): string | undefined;
+  branchedFrom?(running: Running): string | undefined;
   /** The question on a screen that holds up the client's start. */
   dialogOn(screen: string): string | undefined;
   /** Whether a screen shows the client's prompt. */
   promptOn(screen: string): boolean;
   /** What is typed at the prompt and in sight. Undefined where a screen shows no prompt. */
   draftOn(screen: string): string | undefined;
+}
 
+/** Starting it. */
+interface Forking {
   /** The model, effort, permissions and options that a conversation has now. */
   launchOf(evidence: Evidence): Launch;
   /** How much a launch allows without asking, and a launch that allows no more than that. */
@@ -37,10 +84,70 @@ export interface Agent {
   withChoices(launch: Launch, asked: Pick<Launch, 'model' | 'permissionMode'>): Launch;
   /** Stores the history that a new conversation starts from. It may choose another id. */
   seed(fork: Seed): Promise<{ id: string; point?: Point; undo(): unknown }>;
-  /** For a fork made inside the parent's own hook, when its file may lag behind its screen. */
-  recheck?(id: string, parent: Transcript & { cwd: string }, prompt: string | undefined): void;
+  /** For a client whose transcript can be behind its screen while its hook runs. */
+  seedCheck?: SeedCheck;
   /** The arguments that open a conversation, be it seeded, begun or empty. */
   argumentsOf(start: Start): string[];
+  /** The arguments of its own way to fork, with none of forkmux in it. */
+  nativeFork(transcript: Transcript, cwd?: string): string[];
+  /** The arguments for one answer to standard input, with the fewest tools and no transcript. */
+  headless(launch: Launch): string[];
+  /** The options that let it read one file outside its project, if it needs any. */
+  readAccessTo?(path: string): string[];
+}
+
+export interface ListedTranscript extends Transcript {
+  /** Holds its subagents' logs, which can grow while the transcript does not. */
+  subagentFolder?: string;
+}
+
+export interface SeedCheck {
+  /** Notes that a fork's seed was taken inside its parent's hook. */
+  mark(id: string, parent: Transcript & { cwd: string }, prompt: string | undefined): void;
+  isMarked(id: string): boolean;
+  /** Undefined if the seed is right, as it nearly always is. */
+  check(id: string): Promise<TrueHistory | undefined>;
+  /** Waits until a transcript has caught up with a hook, and gives its length at that point. */
+  lengthAfter(run: HookRun): Promise<number | undefined>;
+}
+
+/** One run of a conversation's hook. */
+export interface HookRun {
+  parent: { id: string; cwd: string };
+  /** The hook's process, and when it started. */
+  hook: number;
+  since: number;
+  /** How much of the conversation's own file had been written. */
+  bytes: number;
+}
+
+/** A parent's history as it really was when it was forked. */
+export interface TrueHistory {
+  parent: { id: string };
+  /** Absent if it had been rewound to its start. */
+  history?: { path: string; bytes: number };
+  /** The fork's first prompt, to be given again. */
+  prompt?: string;
+}
+
+/** A program that runs agents in threads of its own. The agent's transcript holds the conversation. */
+export interface FrontEnd {
+  title: string;
+  /** Those whose id starts so, in any case. */
+  threads(prefix: string): Promise<Thread[]>;
+  /** Its own copy of what was said, which has no tool calls. */
+  messages(id: string): Promise<Entry[]>;
+}
+
+export interface Thread {
+  id: string;
+  title: string | undefined;
+  cwd: string | undefined;
+  model: string | undefined;
+  /** The front end's name for the agent. */
+  driver: string | undefined;
+  provider: Provider | undefined;
+  nativeId: string | undefined;
 }
 
 /** Permissions in terms that carry from one agent to another. */
@@ -80,6 +187,8 @@ export interface Seed {
   cwd: string;
   launch: Launch;
   env: Record<string, string>;
+  /** The path of the client. */
+  program: string;
   /** Absent for a fork of a conversation in which nothing has been said. */
   history?: Transcript;
   /** By default, the end. */
@@ -94,4 +203,6 @@ export interface Start {
   prompt?: string;
   /** For a dry run: answer as if `seed` had stored a history. */
   seeded?: boolean;
+  /** The same, as if it had a transcript of its own already. */
+  written?: boolean;
 }

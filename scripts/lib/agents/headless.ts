@@ -6,24 +6,11 @@ import type { Provider } from '../conversation/model.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import type { Launch } from '../tree/node.ts';
-import { serviceOf } from './codex/options.ts';
+import { agentOf } from './registry.ts';
 
 const SECONDS = 120;
 
-/** One answer, with as few tools as the client allows and no transcript. */
-const ARGUMENTS: Record<Provider, string[]> = {
-  claude: [
-    ...['--print', '--no-session-persistence', '--strict-mcp-config', '--tools', ''],
-    ...['--settings', '{"disableAllHooks":true}'],
-    ...['--system-prompt', 'Answer in the form that is asked for.'],
-  ],
-  codex: [
-    ...['exec', '--ephemeral', '--skip-git-repo-check', '--sandbox', 'read-only'],
-    ...['--disable', 'shell_tool', '--disable', 'hooks', '--config', 'web_search="disabled"'],
-  ],
-};
-
-export interface Client {
+export interface HeadlessClient {
   provider: Provider;
   program: string;
   env: Record<string, string>;
@@ -33,13 +20,10 @@ export interface Client {
 
 /** Asks an agent's model one question, in an empty folder so that no project is loaded. */
 export async function askOnce(
-  { provider, program, env, launch }: Client,
+  { provider, program, env, launch }: HeadlessClient,
   prompt: string,
 ): Promise<string> {
-  const args = [
-    ...ARGUMENTS[provider],
-    ...(provider === 'codex' ? [...serviceOf(launch), '-'] : []),
-  ];
+  const args = agentOf(provider).headless(launch);
   const cwd = mkdtempSync(join(tmpdir(), 'forkmux-'));
   const { failed, timedOut, stdout, stderr } = await execa(program, args, {
     cwd,

@@ -1,7 +1,9 @@
 import { getNodeValue, type JSONPath } from 'jsonc-parser';
 import { ForkmuxError } from '../system/errors.ts';
 import { isObject } from '../system/files.ts';
+import { launcherWord } from '../system/installed.ts';
 import { parseObject, withValue } from '../system/jsonc.ts';
+import { type Change, editFile } from '../system/owned-files.ts';
 import { shortPath } from '../system/paths.ts';
 
 /** Hooks by event, as Claude Code's settings.json and Codex's hooks.json both hold them. */
@@ -70,5 +72,20 @@ function hooksIn(path: string, text: string): Hooks {
   throw new ForkmuxError(
     'bad_json',
     `${shortPath(path)}: "hooks" must give each event a list of objects. Correct the file.`,
+  );
+}
+
+/** The start of a hook's command. A missing launcher must not fail, or it would block the prompt. */
+export const hookRunner = (): string =>
+  `test ! -x ${launcherWord()} || exec ${launcherWord()} hook`;
+
+export const isOurHook = (command: string): boolean =>
+  /program\/bin\/forkmux'? hook /.test(command);
+
+/** Plans for `hooks` to be our only hooks in an agent's file. With none, ours are removed. */
+export function placeHooks(path: string, hooks: Hooks = {}): Change[] {
+  const events = Object.keys(hooks).join(', ');
+  return editFile(path, events ? `hooks for ${events}` : 'without our hooks', (text) =>
+    withHooks(path, text, hooks, isOurHook),
   );
 }

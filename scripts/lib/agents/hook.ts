@@ -1,7 +1,4 @@
 import type { Caller } from '../conversation/caller.ts';
-import type { Provider } from '../conversation/model.ts';
-import { claudeHook } from './claude/hook.ts';
-import { codexHook } from './codex/hook.ts';
 
 /** How one vendor's client talks to a hook. This is on the path of every prompt: keep it small. */
 export interface HookProtocol {
@@ -13,8 +10,8 @@ export interface HookProtocol {
   ): { command: string; typed: string } | undefined;
   /** The answer that shows text to the user, and keeps both it and the prompt from the model. */
   block(text: string): unknown;
-  /** The answer that gives the model text along with the prompt. */
-  tell(text: string): unknown;
+  /** The answer that gives the model `context` along with the prompt, and shows the user `warning`. */
+  pass(said: { context?: string; warning?: string }): unknown;
 }
 
 export interface HookEvent {
@@ -25,7 +22,35 @@ export interface HookEvent {
   source?: string;
 }
 
-export const HOOKS: Record<Provider, HookProtocol> = {
-  claude: claudeHook,
-  codex: codexHook,
+/** What Claude Code sends a hook, and so do the clients that took over its shape. */
+export interface HookInput {
+  hook_event_name: string;
+  session_id: string;
+  transcript_path?: string | null;
+  cwd: string;
+  permission_mode?: string;
+  prompt?: string;
+  source?: string;
+  agent_id?: string;
+}
+
+const KINDS: Record<string, HookEvent['kind']> = {
+  UserPromptSubmit: 'prompt',
+  SessionStart: 'start',
+  Stop: 'stop',
 };
+
+export function toHookEvent(
+  input: HookInput,
+  known: Pick<Caller, 'conversation' | 'pane'>,
+): HookEvent {
+  const { hook_event_name, cwd, prompt = '', source } = input;
+  return { kind: KINDS[hook_event_name], caller: { cwd, inHook: true, ...known }, prompt, source };
+}
+
+export const passPrompt: HookProtocol['pass'] = ({ context, warning }) => ({
+  systemMessage: warning,
+  hookSpecificOutput: context
+    ? { hookEventName: 'UserPromptSubmit', additionalContext: context }
+    : undefined,
+});

@@ -1,12 +1,11 @@
 import type { Conversation, Header, ReadOptions, Transcript } from '../conversation/model.ts';
 import { ForkmuxError, messageOf } from '../system/errors.ts';
-import { claudeTranscripts } from './claude/files.ts';
-import { readClaude } from './claude/read.ts';
-import { codexTranscripts } from './codex/files.ts';
-import { readCodex } from './codex/read.ts';
+import type { ListedTranscript } from './agent.ts';
+import { agentOf, AGENTS } from './registry.ts';
 
-/** Every conversation of both agents. No file is opened. */
-export const listTranscripts = (): Transcript[] => [...claudeTranscripts(), ...codexTranscripts()];
+/** Every conversation of every agent. No file is opened. */
+export const listTranscripts = (): ListedTranscript[] =>
+  Object.values(AGENTS).flatMap((agent) => agent.transcripts());
 
 /**
  * Reads a transcript, a subagent's log or a copy of either at any path, plain, `.gz` or `.zst`.
@@ -16,8 +15,9 @@ export async function readConversation(
   transcript: Transcript,
   options: ReadOptions = {},
 ): Promise<Conversation> {
+  const agent = agentOf(transcript.provider);
   try {
-    return await (transcript.provider === 'claude' ? readClaude : readCodex)(transcript, options);
+    return await agent.read(transcript, options);
   } catch (cause) {
     throw new ForkmuxError(
       'unreadable',

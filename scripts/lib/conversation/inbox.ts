@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeFolder, namesIn, sizeOf, unlessMissing } from '../system/files.ts';
+import { makeFolder, namesIn, readText, sizeOf, unlessMissing } from '../system/files.ts';
 import { dataPath } from '../system/paths.ts';
 
 const inboxOf = (id: string): string => dataPath('inbox', encodeURIComponent(id));
@@ -8,7 +8,7 @@ const inboxOf = (id: string): string => dataPath('inbox', encodeURIComponent(id)
 /** Leaves text for a conversation's model, which gets it once, with its next prompt. */
 export function post(id: string, text: string): { letter: string; withdraw(): boolean } {
   const letter = draft(id, text);
-  send(id, letter);
+  sendDraft(id, letter);
   return { letter, withdraw: () => withdraw(id, letter) };
 }
 
@@ -28,13 +28,19 @@ export function draft(id: string, text: string): string {
 export const isDraft = (id: string, letter: string): boolean =>
   existsSync(join(inboxOf(id), `${letter}.draft`));
 
-export function send(id: string, letter: string): void {
+export function sendDraft(id: string, letter: string): void {
   renameSync(join(inboxOf(id), `${letter}.draft`), join(inboxOf(id), letter));
 }
 
 /** Takes a letter back. False if the model has had it. */
 export function withdraw(id: string, letter: string): boolean {
   return take(join(inboxOf(id), letter)) !== undefined;
+}
+
+/** Takes back every such letter, whichever conversation it waits for. */
+export function withdrawAll(isUnwanted: (text: string) => boolean): void {
+  const letters = namesIn(dataPath('inbox')).flatMap((name) => lettersIn(decodeURIComponent(name)));
+  for (const path of letters) if (isUnwanted(readText(path) ?? '')) take(path);
 }
 
 /** Empties a conversation's inbox, oldest first. */

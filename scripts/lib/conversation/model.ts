@@ -1,5 +1,5 @@
-export const PROVIDERS = ['claude', 'codex'] as const;
-export type Provider = (typeof PROVIDERS)[number];
+/** An agent's name in `agents/registry.ts`. */
+export type Provider = string;
 
 /** A conversation and the file that holds its history. */
 export interface Transcript {
@@ -116,8 +116,8 @@ export function startTurn(
   return turn;
 }
 
-/** A shorter word is too likely a fork's name or a hit's number to be taken for an id's start. */
-export const SHORTEST_PREFIX = 4;
-
-export const startsId = (typed: string, id: string): boolean =>
-  typed.length >= SHORTEST_PREFIX && id.startsWith(typed);
+/** The reply that ended a turn. */
+export function conclusionOf({ entries }: Turn): string {
+  const last = entries.findLast(({ kind }) => kind === 'assistant');
+  return last?.kind === 'assistant' ? last.text : '';
+}

@@ -1,4 +1,8 @@
-import { ATTACHMENT, type Entry, type Turn } from './model.ts';
+import { createHash } from 'node:crypto';
+import { namesIn } from '../system/files.ts';
+import { dataPath } from '../system/paths.ts';
+import { plural } from '../system/text.ts';
+import { ATTACHMENT, type Conversation, type Entry, type Turn } from './model.ts';
 import { maskEntries } from './secrets.ts';
 
 /** An entry as a model or a person is shown it. */
@@ -74,3 +78,38 @@ function numbered(turns: Said[]): PublicRecord[] {
       return { ...place, call: calls.get(entry.callId), is_error: entry.isError, text: entry.text };
     });
 }
+
+/**
+ * A whole history as a text file for a model to read. It is named after its content, so the file
+ * that a conversation was pointed to never changes, and the same history is stored once.
+ */
+export function sharedHistory(id: string, records: PublicRecord[]): { path: string; text: string } {
+  const text = `forkmux history, format 1\n${renderRecords(records)}\n`;
+  const hash = createHash('sha256').update(text).digest('hex').slice(0, 8);
+  return { path: dataPath('histories', `${stemOf(id)}${hash}.txt`), text };
+}
+
+export const sharedHistoriesOf = (id: string): string[] =>
+  namesIn(dataPath('histories'))
+    .filter((name) => name.startsWith(stemOf(id)))
+    .map((name) => dataPath('histories', name));
+
+const stemOf = (id: string): string => `${id.replace(/[^\w-]/g, '_')}.`;
+
+/** What even all the public records lack. */
+export function leftOut({ turns, whole, skippedLines }: Conversation): string[] {
+  const attachments = attachmentsIn(turns);
+  return [
+    !whole && 'the start of the history, which is not in its transcript',
+    skippedLines > 0 && plural(skippedLines, 'unreadable line'),
+    attachments > 0 && plural(attachments, 'attachment'),
+    'system text and hidden reasoning',
+  ].filter((phrase) => phrase !== false);
+}
+
+export const omissions = ({ left_out, masked }: { left_out: string[]; masked: number }): string =>
+  `Left out: ${left_out.join('; ')}. ${plural(masked, 'secret')} masked.`;
+
+/** How the packet of an attached conversation starts. */
+export const attachmentLead = (id: string): string =>
+  `The user attached another conversation, ${id},`;

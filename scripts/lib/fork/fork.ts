@@ -1,21 +1,19 @@
-import { agentOf } from '../agents/index.ts';
+import { agentOf } from '../agents/registry.ts';
 import { post } from '../conversation/inbox.ts';
-import type { Point } from '../conversation/model.ts';
+import { plainView } from '../live/live-tree.ts';
+import { reconcile } from '../live/reconcile.ts';
+import { survey } from '../live/survey.ts';
 import { focus, killPanes, swap } from '../tmux/focus.ts';
 import type { Place } from '../tmux/open.ts';
 import { type Pane, setPaneOptions } from '../tmux/panes.ts';
-import { changeTree } from '../tree/change.ts';
+import { changeTree } from '../tree/file.ts';
 import { ROOT_NAME } from '../tree/names.ts';
-import type { Node, NodeView } from '../tree/node.ts';
-import { addNode, family, newNode, type Tree } from '../tree/tree.ts';
-import { introduction } from './introduction.ts';
-import { launchNode } from './launch.ts';
-import { nameTaken, type Plan } from './plan.ts';
-import { reconcile, settleAt } from './reconcile.ts';
+import type { NodeView } from '../tree/node.ts';
+import { addChild } from './add-node.ts';
+import { introduction, launchNode } from './launch.ts';
+import type { ForkPlan } from './plan.ts';
 import type { ForkRequest } from './request.ts';
-import { survey } from './survey.ts';
 import { openWorkspace } from './workspace.ts';
-import { isOpen, plainView } from './world.ts';
 
 export interface Forked {
   node: NodeView;
@@ -27,13 +25,16 @@ export interface Forked {
   notes: string[];
 }
 
-export interface Conduct extends Pick<ForkRequest, 'go'> {
+export interface StartOptions extends Pick<ForkRequest, 'go'> {
   /** Awaited when all is ready but the pane. If it fails, so does the fork. */
   cleared?(): Promise<void>;
 }
 
 /** Acts on a plan. If a step fails, those before it are undone. */
-export async function carryOut(plan: Plan, { go, cleared }: Conduct = {}): Promise<Forked> {
+export async function startFork(
+  plan: ForkPlan,
+  { go, cleared }: StartOptions = {},
+): Promise<Forked> {
   const undo: (() => unknown)[] = [];
   const opened = await open(plan, undo, cleared).catch(async (error: unknown) => {
     for (const step of undo.reverse())
@@ -48,9 +49,9 @@ export async function carryOut(plan: Plan, { go, cleared }: Conduct = {}): Promi
 }
 
 async function open(
-  plan: Plan,
+  plan: ForkPlan,
   undo: (() => unknown)[],
-  cleared: Conduct['cleared'],
+  cleared: StartOptions['cleared'],
 ): Promise<Omit<Forked, 'shown'>> {
   const { source, launch, env, prompt } = plan;
   const { cwd } = plan.workspace;
@@ -60,11 +61,11 @@ async function open(
   const carried = plan.route.carry();
   const { history, point } = carried;
   const seed = await agent
-    .seed({ id: plan.id, name: plan.name, cwd, launch, env, history, point })
+    .seed({ id: plan.id, name: plan.name, cwd, launch, env, program: plan.program, history, point })
     .finally(carried.done);
   undo.push(seed.undo);
   if (plan.fromOwnHook && history)
-    agent.recheck?.(seed.id, { ...history, cwd: source.cwd }, prompt);
+    agent.seedCheck?.mark(seed.id, { ...history, cwd: source.cwd }, prompt);
   const workspace = await openWorkspace(plan);
   undo.push(workspace.undo);
 
@@ -103,42 +104,6 @@ async function open(
   };
 }
 
-export function addChild(tree: Tree, plan: Plan, id: string, point: Point | undefined): Node {
-  const { name, provider, mode, world } = plan;
-  const parent = tree.get(plan.source.node?.id ?? plan.source.id) ?? addRoot(tree, plan);
-  for (const rival of family(tree, parent).filter(
-    (node) => node.name === name && !node.closed_at,
-  )) {
-    // One that was started since the plan was made is open, whatever the plan saw.
-    const seen = world.tree.get(rival.id);
-    if (!seen || seen.launch?.at !== rival.launch?.at || isOpen(world, seen))
-      throw nameTaken(rival);
-    rival.closed_at = new Date().toISOString();
-  }
-  const in_place = plan.inPlace || undefined;
-  return addNode(
-    tree,
-    newNode({
-      id,
-      name,
-      parent: parent.id,
-      provider,
-      mode,
-      cwd: plan.workspace.cwd,
-      in_place,
-      point,
-    }),
-  );
-}
-
-function addRoot(tree: Tree, { source, parentLaunch }: Plan): Node {
-  const { id, provider, cwd, live } = source;
-  const launch = live && { ...parentLaunch, at: new Date().toISOString() };
-  const root = addNode(tree, newNode({ id, name: ROOT_NAME, provider, cwd, launch }));
-  settleAt(root, source.pane, live);
-  return root;
-}
-
-function placeOf({ inPlace, mode, beside }: Plan): Place {
+function placeOf({ inPlace, mode, beside }: ForkPlan): Place {
   return beside ? { kind: inPlace ? 'parked' : mode, beside } : { kind: 'session' };
 }

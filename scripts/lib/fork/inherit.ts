@@ -1,18 +1,18 @@
 import { delimiter } from 'node:path';
-import { agentOf, AGENTS } from '../agents/index.ts';
+import { agentOf, AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
 import type { Provider } from '../conversation/model.ts';
+import type { Source } from '../live/source.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { processes } from '../system/processes.ts';
 import { findProgram } from '../system/programs.ts';
 import { screenOf } from '../tmux/panes.ts';
 import type { Launch } from '../tree/node.ts';
-import type { Source } from './source.ts';
 
 export type Environment = Record<string, string>;
 
 /** The model, effort, permissions and options that a conversation has at this moment. */
-export async function launchOf(
+export async function currentLaunch(
   { provider, id, transcript, live, node }: Source,
   caller?: Caller,
 ): Promise<Launch> {

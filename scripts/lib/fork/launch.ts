@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { agentOf } from '../agents/index.ts';
-import { workerArguments } from '../system/paths.ts';
+import { agentOf } from '../agents/registry.ts';
+import { recordOf } from '../live/pane-record.ts';
+import { noteLocation } from '../live/reconcile.ts';
+import { workerArguments } from '../system/workers.ts';
 import { openPane, type Place } from '../tmux/open.ts';
 import type { Pane } from '../tmux/panes.ts';
 import type { Launch, Node } from '../tree/node.ts';
 import { lineage, type Tree } from '../tree/tree.ts';
 import { type Environment, programFor } from './inherit.ts';
-import { settleAt } from './reconcile.ts';
-import { recordOf } from './record.ts';
 
 export interface Opening {
   place: Place;
@@ -46,7 +46,7 @@ export async function launchNode(
     prompted_at: prompt ? at : undefined,
     closed_at: undefined,
   });
-  settleAt(node, pane);
+  noteLocation(node, pane);
   return pane;
 }
 
@@ -56,4 +56,9 @@ export function pathOf(tree: Tree, node: Node): string {
     .map(({ name }) => name.replaceAll('#', ''))
     .reverse();
   return (names.length > 4 ? [names[0], '…', ...names.slice(-2)] : names).join(' > ');
+}
+
+/** What a fork's model is told of itself. */
+export function introduction(name: string, parent: string): string {
+  return `This conversation is now the fork "${name}" of "${parent}", made with forkmux. What came before is shared with the parent, which goes on separately and does not see what follows.`;
 }

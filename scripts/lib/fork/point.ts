@@ -1,43 +1,36 @@
 import type { Caller } from '../conversation/caller.ts';
-import type { Point, Transcript } from '../conversation/model.ts';
+import type { Transcript } from '../conversation/model.ts';
+import { historyPath, readSnapshots, type Snapshot } from '../git/snapshots.ts';
+import type { LiveTree } from '../live/live-tree.ts';
+import { holderOf } from '../live/reconcile.ts';
+import { conversationOf, type Source, sourceOf } from '../live/source.ts';
+import { findSource } from '../resolve/resolve.ts';
+import { findSnapshot } from '../resolve/snapshot.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { sizeOf } from '../system/files.ts';
 import { plural } from '../system/text.ts';
-import { historyPath, readSnapshots, type Snapshot } from '../workspace/snapshots.ts';
-import { findSnapshot } from './code/find-snapshot.ts';
-import { holderOf } from './reconcile.ts';
+import type { PointPlan } from './plan.ts';
 import type { ForkRequest } from './request.ts';
-import { findSource, type Source, sourceOf } from './source.ts';
-import type { World } from './world.ts';
-
-/** The history that a fork starts from. */
-export interface PointPlan {
-  history?: Transcript;
-  /** Absent for now. */
-  point?: Point;
-  turn?: number;
-  /** The snapshot that was asked for, or else the last one taken at that turn. */
-  snapshot?: Snapshot;
-}
 
 type Origin = Source & { snapshot?: Snapshot };
 
 /** The conversation to fork: for a snapshot, the one that it was taken of. */
 export async function sourceFor(
-  world: World,
+  liveTree: LiveTree,
   { from, at }: ForkRequest,
   caller: Caller,
 ): Promise<Origin> {
-  if (at === undefined || isTurn(at)) return findSource(world, from, caller);
-  const snapshot = await findSnapshot(world, at, from, caller);
+  if (at === undefined || isTurn(at)) return findSource(liveTree, from, caller);
+  const snapshot = await findSnapshot(liveTree, at, from, caller);
   const { provider, conversation: id, cwd } = snapshot;
-  const node = holderOf(world.tree, id);
-  const live = world.live.find((now) => now.id === id);
+  const node = holderOf(liveTree.tree, id);
+  const live = liveTree.running.find((now) => now.id === id);
   const source: Source = node
-    ? sourceOf(world, node)
+    ? sourceOf(liveTree, node)
     : { provider, id, cwd, live, pane: live?.pane };
   const transcript =
-    source.transcript ?? (await findSource(world, id, caller).catch(() => undefined))?.transcript;
+    source.transcript ??
+    (await findSource(liveTree, id, caller).catch(() => undefined))?.transcript;
   return { ...source, transcript: transcript ?? copyIn(snapshot), snapshot };
 }
 
@@ -46,7 +39,6 @@ export async function planPoint(source: Origin, { at }: ForkRequest): Promise<Po
   if (at === undefined) return { history };
   if (snapshot) return pointOf(snapshot);
 
-  const { conversationOf } = await import('./code/turns.ts');
   const turns = (await conversationOf(source))?.turns ?? [];
   // -1 leaves out the last turn.
   const turn = turns[Number(at) - 1 + (at.startsWith('-') ? turns.length : 0)];

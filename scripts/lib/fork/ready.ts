@@ -1,10 +1,10 @@
-import { agentOf } from '../agents/index.ts';
+import { agentOf } from '../agents/registry.ts';
+import { loadLiveTree, statusOf, viewOf } from '../live/live-tree.ts';
+import { holderOf } from '../live/reconcile.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { poll } from '../system/wait.ts';
 import { screenOf } from '../tmux/panes.ts';
 import type { NodeView } from '../tree/node.ts';
-import { holderOf } from './reconcile.ts';
-import { look, statusOf, viewOf } from './world.ts';
 
 /** Waits until a fork's agent shows its prompt, or a question that only the user may answer. */
 export async function untilReady({ id, name }: NodeView, seconds = 120): Promise<NodeView> {
@@ -23,11 +23,11 @@ export async function untilReady({ id, name }: NodeView, seconds = 120): Promise
 }
 
 async function readyView(id: string): Promise<NodeView | undefined> {
-  const world = await look();
-  const node = holderOf(world.tree, id);
+  const liveTree = await loadLiveTree();
+  const node = holderOf(liveTree.tree, id);
   if (!node) return undefined;
-  const view = await viewOf(world, node);
+  const view = await viewOf(liveTree, node);
   if (view.state !== 'idle') return view.state === 'starting' ? undefined : view;
-  const { pane } = statusOf(world, node);
+  const { pane } = statusOf(liveTree, node);
   return !pane || agentOf(node.provider).promptOn(await screenOf(pane)) ? view : undefined;
 }

@@ -1,27 +1,28 @@
 import { rmSync } from 'node:fs';
-import { seedPath } from '../agents/claude/seed-paths.ts';
-import { seed } from '../agents/claude/seed.ts';
-import type { Correction } from '../agents/claude/settle.ts';
-import { environmentFor } from './inherit.ts';
+import type { TrueHistory } from '../agents/agent.ts';
+import { agentOf } from '../agents/registry.ts';
+import { seedPath } from '../agents/seeds.ts';
+import { changeLiveTree, statusOf } from '../live/live-tree.ts';
+import { environmentFor, programFor } from './inherit.ts';
 import { launchNode } from './launch.ts';
-import { changeWorld, statusOf } from './world.ts';
 
 /** Starts a fork again, in the same pane, from the history that its parent really had. */
-export async function restart(id: string, { parent, history, prompt }: Correction): Promise<void> {
-  const { tree, node, pane, live } = await changeWorld((world) => {
-    const node = world.tree.get(id)!;
+export async function restart(id: string, { parent, history, prompt }: TrueHistory): Promise<void> {
+  const { tree, node, pane, live } = await changeLiveTree((liveTree) => {
+    const node = liveTree.tree.get(id)!;
     node.point = { bytes: history?.bytes ?? 0 };
-    return { tree: world.tree, node, ...statusOf(world, node) };
+    return { tree: liveTree.tree, node, ...statusOf(liveTree, node) };
   });
-  const { cwd, launch = { options: [] } } = node;
+  const { cwd, provider, launch = { options: [] } } = node;
   const env = environmentFor(live?.pid);
   if (history)
-    await seed({
+    await agentOf(provider).seed({
+      program: programFor(provider, env),
       id,
       cwd,
       launch,
       env,
-      history: { provider: 'claude', id: parent.id, path: history.path },
+      history: { provider, id: parent.id, path: history.path },
       point: history,
     });
   else rmSync(seedPath(id));

@@ -1,28 +1,16 @@
+import { loadConfig } from '../config/load.ts';
 import type { Caller } from '../conversation/caller.ts';
-import { loadConfig } from '../setup/config/load.ts';
+import { worktreeAt } from '../git/ledger.ts';
+import type { Source } from '../live/source.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { isFolder, makeFolder } from '../system/files.ts';
 import { userPath } from '../system/paths.ts';
 import type { Node } from '../tree/node.ts';
-import { worktreeAt } from '../workspace/ledger.ts';
-import type { WorktreePlan } from './code/worktree.ts';
-import type { Plan } from './plan.ts';
+import type { ForkPlan, Workspace, WorkspacePlan } from './plan.ts';
 import type { ForkRequest } from './request.ts';
-import type { Source } from './source.ts';
-
-/** Where a fork works. Plain data, which `--dry-run` prints. */
-export type WorkspacePlan = { kind: 'shared' | 'folder'; cwd: string } | WorktreePlan;
-
-export interface Workspace {
-  /** For the fork's model. */
-  briefing?: string;
-  /** For the user. */
-  notes: string[];
-  undo(): Promise<void>;
-}
 
 export async function planWorkspace(
-  parts: Pick<Plan, 'name' | 'source' | 'start'>,
+  parts: Pick<ForkPlan, 'name' | 'source' | 'start'>,
   request: ForkRequest,
   caller: Caller,
 ): Promise<WorkspacePlan> {
@@ -33,7 +21,7 @@ export async function planWorkspace(
   const removed = isFolder(cwd) ? undefined : dir === undefined && worktreeAt(cwd);
   if (!isFolder(cwd) && !removed) throw missingFolder(cwd, source, request);
   if (removed || (worktree ?? (dir === undefined && loadConfig().worktree))) {
-    const planned = await (await import('./code/worktree.ts')).planWorktree(parts, cwd);
+    const planned = await (await import('./worktree.ts')).planWorktree(parts, cwd);
     if (planned) return planned;
     if (removed) throw missingFolder(cwd, source, request);
     if (worktree) {
@@ -46,10 +34,10 @@ export async function planWorkspace(
   return { kind: cwd === source.cwd ? 'shared' : 'folder', cwd };
 }
 
-export async function openWorkspace(plan: Plan): Promise<Workspace> {
+export async function openWorkspace(plan: ForkPlan): Promise<Workspace> {
   const { workspace, start } = plan;
   if (workspace.kind === 'worktree')
-    return (await import('./code/worktree.ts')).openWorktree(plan, workspace);
+    return (await import('./worktree.ts')).openWorktree(plan, workspace);
   const earlier = start.snapshot?.files
     ? ', as they are now; --worktree brings back the earlier ones'
     : '';
@@ -62,7 +50,7 @@ export async function openWorkspace(plan: Plan): Promise<Workspace> {
 export async function reviveWorkspace(cwd: string): Promise<void> {
   const worktree = isFolder(cwd) ? undefined : worktreeAt(cwd);
   if (!worktree) return;
-  const { restoreWorktree } = await import('../workspace/worktree.ts');
+  const { restoreWorktree } = await import('../git/worktree.ts');
   if (!isFolder(worktree.path)) await restoreWorktree(worktree, loadConfig().worktreeSetup);
   makeFolder(cwd);
 }
@@ -72,7 +60,7 @@ export async function worktreeNotes(closed: Pick<Node, 'name' | 'cwd'>[]): Promi
   const notes = closed.map(async ({ name, cwd }) => {
     const worktree = worktreeAt(cwd);
     if (worktree?.name !== name || !isFolder(worktree.path)) return [];
-    return [await (await import('./code/worktree.ts')).worktreeNote(worktree)];
+    return [await (await import('./worktree.ts')).worktreeNote(worktree)];
   });
   return (await Promise.all(notes).catch(() => [])).flat();
 }

@@ -1,10 +1,11 @@
-import type { Config } from '../setup/config/schema.ts';
+import type { Config } from '../config/schema.ts';
 import { plural } from '../system/text.ts';
 import { modelName, needsDownload } from './embed/embedder.ts';
 import { hubAddress, isOffline } from './embed/models.ts';
+import type { RefreshOptions } from './store/changes.ts';
 import type { Index } from './store/database.ts';
-import { refresh, type RefreshOptions } from './store/refresh.ts';
-import { diskError, isDiskTrouble } from './store/trouble.ts';
+import { diskError, isDiskTrouble } from './store/errors.ts';
+import { refresh } from './store/refresh.ts';
 import { isUnchanged } from './store/unchanged.ts';
 import { vectorState } from './vectors/state.ts';
 
@@ -39,7 +40,7 @@ export async function catchUp(
       : [];
   const note = keyword || isEmpty(index) ? undefined : vectorNote(index, config);
   if (config.backgroundIndexing && (left > 0 || note)) {
-    const { runDetached } = await import('../system/detach.ts');
+    const { startWorker: runDetached } = await import('../system/workers.ts');
     runDetached('index', keyword ? ['--keyword'] : ['--download']);
   }
   return note ? [...notes, note] : notes;

@@ -1,4 +1,4 @@
-import { loadConfig } from '../setup/config/load.ts';
+import { loadConfig } from '../config/load.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
 import { catchUp, type CatchUpOptions } from './catch-up.ts';
 import { type Hit, rank, type RankOptions } from './query/rank.ts';

@@ -1,14 +1,14 @@
-import { rmSync } from 'node:fs';
-import { nativeIdOf } from '../conversation/resolve.ts';
-import { loadConfig } from '../setup/config/load.ts';
-import { copyUnlessDamaged, removeCopy } from './archive/copy.ts';
-import { seedPath } from './kept.ts';
-import { clearHits } from './last.ts';
-import { findSource } from './lookup.ts';
-import { changeNotes, readNotes } from './notes.ts';
+import { existsSync, rmSync } from 'node:fs';
+import { seedPath } from '../agents/seeds.ts';
+import { convertedPath } from '../archive/for-fork.ts';
+import { importedPath, listHistoryFiles } from '../archive/history-files.ts';
+import { copyUnlessDamaged, removeCopy } from '../archive/manifest.ts';
+import { changeNotes, readNotes } from '../archive/notes.ts';
+import { loadConfig } from '../config/load.ts';
+import { findHistoryFile } from './find-file.ts';
+import { clearHits } from './last-hits.ts';
 import { withIndex } from './store/database.ts';
 import { rowsWhere } from './store/rows.ts';
-import { importedPath, listSources } from './store/sources.ts';
 import { removeConversation } from './store/write.ts';
 import { removeGraphs } from './vectors/graph.ts';
 
@@ -21,12 +21,11 @@ export interface Forgotten {
 }
 
 /** Removes a conversation from archive and index, and keeps it from coming back. */
-export async function forget(typed: string): Promise<Forgotten> {
+export async function removeFromSearch(id: string): Promise<Forgotten> {
   const config = loadConfig();
-  const given = await nativeIdOf(typed);
   // One that is forgotten already may have been cut short, so it is done again.
-  const id = readNotes().forgotten.has(given) ? given : findSource(given, config).id;
-  const source = listSources(config).get(id);
+  if (!readNotes().forgotten.has(id) && !existsSync(seedPath(id))) findHistoryFile(id, config);
+  const source = listHistoryFiles(config).get(id);
   // A damaged copy can be forgotten, but not one in a format that we do not know.
   copyUnlessDamaged(id);
 
@@ -42,7 +41,7 @@ export async function forget(typed: string): Promise<Forgotten> {
     await index.write(() => {
       for (const id of ids) {
         removeCopy(id);
-        for (const path of [importedPath(id), seedPath(id)]) rmSync(path, { force: true });
+        for (const path of [importedPath(id), convertedPath(id)]) rmSync(path, { force: true });
         removeConversation(index, id);
       }
       // The graph holds means of its vectors. The worker builds another.

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadConfig } from '../setup/config/load.ts';
+import { listCopies } from '../archive/manifest.ts';
+import { loadConfig } from '../config/load.ts';
 import { namesIn } from '../system/files.ts';
 import { dataPath } from '../system/paths.ts';
-import { listCopies } from './archive/copy.ts';
 import { modelName, needsDownload } from './embed/embedder.ts';
 import { downloadedBytes, localModel } from './embed/models.ts';
 import { indexFolder, withIndex } from './store/database.ts';

@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
-import { loadConfig } from '../setup/config/load.ts';
+import { importedPath } from '../archive/history-files.ts';
+import { changeNotes } from '../archive/notes.ts';
+import { IMPORTED_VERSION, readSession } from '../archive/smart-fork/session.ts';
+import { loadConfig } from '../config/load.ts';
 import { ForkmuxError } from '../system/errors.ts';
-import { saveJson } from '../system/save.ts';
-import { findSource } from './lookup.ts';
-import { changeNotes } from './notes.ts';
-import { readSession } from './smart-fork/session.ts';
+import { saveJson } from '../system/files.ts';
+import { findHistoryFile } from './find-file.ts';
 import { withIndex } from './store/database.ts';
 import { refresh } from './store/refresh.ts';
 import { type Listed, listedOf, rowsWhere } from './store/rows.ts';
-import { importedPath } from './store/sources.ts';
-import { VERSION } from './versioned.ts';
 
 export interface LabelOptions {
   /** Replaces the title. An empty one removes the summary. */
@@ -20,11 +19,11 @@ export interface LabelOptions {
 
 /** Indexes one conversation now, with the summary and tags that it is to be found by. */
 export async function indexConversation(
-  typed: string,
+  id: string,
   { summary, tags }: LabelOptions = {},
 ): Promise<Listed> {
   const config = loadConfig();
-  const { id, path } = findSource(typed, config);
+  const { path } = findHistoryFile(id, config);
   if (summary !== undefined || tags) {
     await changeNotes(({ labels }) => {
       const before = labels.get(id);
@@ -68,6 +67,6 @@ export async function importConversation(
     .digest('hex')
     .replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
   await changeNotes(({ forgotten }) => forgotten.delete(id));
-  saveJson(importedPath(id), { ...session, version: VERSION, id, projectPath });
+  saveJson(importedPath(id), { ...session, version: IMPORTED_VERSION, id, projectPath });
   return indexConversation(id, labels);
 }

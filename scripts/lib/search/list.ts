@@ -1,4 +1,4 @@
-import { loadConfig } from '../setup/config/load.ts';
+import { loadConfig } from '../config/load.ts';
 import { catchUp } from './catch-up.ts';
 import { admitter, type Filter } from './query/scope.ts';
 import { withIndex } from './store/database.ts';

@@ -1,26 +1,13 @@
 import { existsSync } from 'node:fs';
-import { loadConfig } from '../setup/config/load.ts';
-import type { Config } from '../setup/config/schema.ts';
+import { copyFolder, hasIntactCopy } from '../archive/manifest.ts';
+import { loadConfig } from '../config/load.ts';
+import type { Config } from '../config/schema.ts';
 import { unlessLocked } from '../system/lock.ts';
-import { cachePath } from '../system/paths.ts';
-import { copyFolder, hasIntactCopy } from './archive/copy.ts';
-import { folderTest } from './folders.ts';
+import { cachePath, folderTest } from '../system/paths.ts';
 import { type Index, withIndex } from './store/database.ts';
 import { refresh } from './store/refresh.ts';
-import { enrich } from './vectors/enrich.ts';
+import { enrich, type MaintainOptions } from './vectors/enrich.ts';
 import { vectorState } from './vectors/state.ts';
-
-export type Stage = 'waiting' | 'reading' | 'downloading' | 'embedding';
-
-export interface MaintainOptions {
-  /** Leaves vectors and topics out. */
-  keyword?: boolean;
-  /** Fetches the model if it is not here yet. The user should have been told. */
-  download?: boolean;
-  /** Uses several cores, checks the whole index, and waits for a worker that is running. */
-  foreground?: boolean;
-  onProgress?(stage: Stage, done: number, total: number): void;
-}
 
 /** Does all that is due: keywords, archive, topics, vectors. Gives how many conversations changed. */
 export async function maintain(options: MaintainOptions = {}): Promise<number> {

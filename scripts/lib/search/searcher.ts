@@ -1,13 +1,13 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { loadConfig } from '../setup/config/load.ts';
-import { workerArguments } from '../system/paths.ts';
+import type { ChildProcess } from 'node:child_process';
+import { loadConfig } from '../config/load.ts';
+import { connectWorker } from '../system/workers.ts';
 import type { Detected } from './detect.ts';
 import { type Hit, rank, type RankOptions } from './query/rank.ts';
 import { type Filter, scopeOf } from './query/scope.ts';
 import { termsOf } from './query/terms.ts';
-import type { Near } from './vectors/meaning.ts';
 import { discardIndex, Index } from './store/database.ts';
-import { isDamage } from './store/trouble.ts';
+import { isDamage } from './store/errors.ts';
+import type { Near } from './vectors/meaning.ts';
 
 export interface Searcher {
   /** Settles once new and changed files are in the index, with notes on its state. Ask again then. */
@@ -30,11 +30,7 @@ export type Answer = { near?: Near; notes: string[] };
 export function openSearcher(): Searcher {
   loadConfig();
   let index: Index | undefined;
-  const [program, name] = workerArguments('searcher');
-  const helper = fork(program, [name], {
-    stdio: 'ignore',
-    execArgv: [],
-  });
+  const helper = connectWorker('searcher');
   const ask = asker(helper);
   const closeIndex = (): void => {
     index?.close();

@@ -7,6 +7,9 @@ import { replaceFile } from './files.ts';
 const unsaved: (() => void)[] = [];
 const vendors = new Map<string, unknown>();
 
+/** The shared packages, and those of Node's modules that take a millisecond or more to load. */
+const SLOW = /^(\.\/vendor-|node:(async_hooks|child_process|crypto|os|stream|zlib|\w+\/promises))/;
+
 /**
  * Loads dist/<name>.cjs and keeps its compiled code beside it, which takes about a third off a
  * command's start. `module.enableCompileCache` does the same, but Node 20 lacks it.
@@ -27,9 +30,24 @@ export function loadBundle<T>(name: string): T {
     unsaved.push(() => replaceFile(compiled, Buffer.concat([script.createCachedData(), hash])));
   }
   const module = { exports: {} };
-  const load = Object.assign(requireKept, require);
+  const load = Object.assign(requireOnUse, require);
   script.runInThisContext()(module, module.exports, load, __dirname, filename);
   return module.exports as T;
+}
+
+/** A slow module loads when one of its exports is first used, so importing it costs nothing. */
+function requireOnUse(path: string): unknown {
+  if (!SLOW.test(path)) return requireKept(path);
+  let loaded: object | undefined;
+  const module = (): object => (loaded ??= requireKept(path) as object);
+  return new Proxy(
+    {},
+    {
+      get: (_, key) => Reflect.get(module(), key),
+      ownKeys: () => Reflect.ownKeys(module()),
+      getOwnPropertyDescriptor: () => ({ configurable: true, enumerable: true }),
+    },
+  );
 }
 
 /** `require`, but the packages that commands share have their compiled code kept too. */

@@ -1,10 +1,12 @@
 import {
+  chmodSync,
   closeSync,
   lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
   readSync,
   realpathSync,
   renameSync,
@@ -12,7 +14,8 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { sync as writeAtomically } from 'write-file-atomic';
 import { codeOf } from './errors.ts';
 
 /** Gives undefined where `read` finds that a file or folder does not exist. */
@@ -101,4 +104,32 @@ export function replaceFile(path: string, content: string | Buffer): void {
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/**
+ * Replaces a file whole or not at all. A new file is private; an old one keeps mode and link. A pipe
+ * or a device is written to, since replacing it would destroy it.
+ */
+export function saveFile(path: string, content: string | Buffer): void {
+  const exists = unlessMissing(() => statSync(path));
+  if (exists && !exists.isFile()) return writeFileSync(path, content);
+  const target = exists ? path : endOfLink(path);
+  makeFolder(dirname(target));
+  // write-file-atomic ignores a short write, which is how a disk that fills up answers, and would
+  // put the part in the file's place. So it is given nothing to write, and the draft is filled here.
+  const tmpfileCreated = (draft: string): void => {
+    chmodSync(draft, 0o600);
+    writeFileSync(draft, content);
+  };
+  writeAtomically(target, '', { tmpfileCreated, ...(!exists && { mode: 0o600 }) });
+}
+
+export function saveJson(path: string, value: unknown): void {
+  saveFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+// write-file-atomic would replace a dangling link instead of writing through it.
+function endOfLink(path: string): string {
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? resolve(dirname(path), readlinkSync(path)) : path;
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { bestEffort } from './errors.ts';
 
-export interface Holdings {
+export interface OpenFiles {
   cwd: string | undefined;
   files: string[];
 }
@@ -13,7 +13,7 @@ export interface Inspector {
   /** Each process at or below a root whose program's name starts so, with that root. */
   find(name: string, roots: number[]): { pid: number; root: number }[];
   /** The folder and the open files of each process. */
-  holdings(pids: number[]): Map<number, Holdings>;
+  openFiles(pids: number[]): Map<number, OpenFiles>;
 }
 
 const withProc: Inspector = {
@@ -24,7 +24,7 @@ const withProc: Inspector = {
       ({ pid }) => read(pid, 'comm').startsWith(name),
     );
   },
-  holdings: (pids) =>
+  openFiles: (pids) =>
     new Map(
       pids.map((pid) => {
         const link = (name: string): string | undefined =>
@@ -50,7 +50,7 @@ export const withTools: Inspector = {
       rows.some((row) => row.pid === pid && row.isWanted),
     );
   },
-  holdings(pids) {
+  openFiles(pids) {
     const listing = pids.length > 0 ? output('lsof', ['-nPw', '-Ffn', '-p', pids.join(',')]) : '';
     return new Map(
       listing

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import lockfile from 'proper-lockfile';
+import { lockSync } from 'proper-lockfile';
 import { codeOf, ForkmuxError } from './errors.ts';
 import { makeFolder } from './files.ts';
 import { pause } from './wait.ts';
@@ -98,7 +98,7 @@ function tryLock(path: string, stale = Infinity): Held | undefined {
   };
   try {
     const { mkdirSync, statSync, utimesSync } = fs;
-    const unlock = lockfile.lockSync(path, {
+    const unlock = lockSync(path, {
       fs: { mkdirSync, statSync, utimesSync, rmdirSync },
       realpath: false,
       stale,

@@ -1,18 +1,14 @@
+import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { unlessMissing } from './files.ts';
 
 /** The folder that holds package.json and dist. Bundles have `__dirname`; the source does not. */
 export const packageRoot: string =
   typeof __dirname === 'string'
     ? join(__dirname, '..')
     : fileURLToPath(new URL('../../..', import.meta.url));
-
-/** What Node is given to run scripts/workers/<worker>.ts. */
-export const workerArguments = (worker: string): [program: string, name: string] => [
-  join(packageRoot, 'dist/forkmux.cjs'),
-  `worker:${worker}`,
-];
 
 /** The folder that an environment variable names, else the one under the home. */
 export function folderFrom(variable: string, underHome: string): string {
@@ -45,3 +41,15 @@ export function shortPath(path: string): string {
 
 export const isWithin = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(`${folder}/`);
+
+/** Gives a test of whether a conversation's folder is this one or under it, through a link or not. */
+export function folderTest(
+  typed: string,
+  from?: string,
+): (cwd: string | null | undefined) => boolean {
+  const path = userPath(typed, from);
+  const starts = [path, unlessMissing(() => realpathSync(path)) ?? path].map((folder) =>
+    folder.replace(/\/?$/, '/'),
+  );
+  return (cwd) => Boolean(cwd) && starts.some((start) => `${cwd}/`.startsWith(start));
+}

@@ -29,3 +29,16 @@ export function oneLine(text: string, length = 80): string {
 
 export const plural = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+const FILES_ROOM = 600;
+
+/** As many paths as fit on a few lines. */
+export function listOf(paths: string[]): string {
+  let room = FILES_ROOM;
+  const shown = paths
+    .slice(0, 100)
+    .map((path) => oneLine(path, 200))
+    .filter((path) => (room -= path.length + 2) > 0);
+  const more = paths.length - shown.length;
+  return shown.join(', ') + (more > 0 ? ` and ${more} more` : '');
+}

@@ -1,12 +1,5 @@
-import { isParked, type Pane, samePane } from './panes.ts';
-import { literal, tmux } from './run.ts';
-
-interface Client {
-  name: string;
-  session: string;
-  pane: string;
-  activity: number;
-}
+import { clientsOf, isParked, type Pane, samePane } from './panes.ts';
+import { tmux } from './run.ts';
 
 /** Takes the user from one pane to another. False if no terminal of theirs could be moved. */
 export async function focus(target: Pane, from: Pane | undefined): Promise<boolean> {
@@ -64,33 +57,12 @@ export async function killPanes(
   }
 }
 
-/** Tells everyone who is not looking at the pane. False if someone is. */
-export async function announce(pane: Pane, text: string): Promise<boolean> {
-  const clients = await clientsOf(pane);
-  if (clients.some((client) => client.pane === pane.id)) return false;
-  const message = literal(text).replaceAll('%', '%%');
-  const shows = clients.map(({ name }) => ['display-message', '-d', '4000', '-c', name, message]);
-  // tmux 3.2 refuses -c, and without it tells the client that was used last.
-  const toAny = ['display-message', '-d', '4000', message];
-  if (shows.length > 0) await tmux(shows, pane).catch(() => tmux([toAny], pane));
-  return true;
-}
-
 async function movesTo(refuge: Pane, closing: Pane[], own: Pane | undefined): Promise<string[][]> {
   const watching = (await clientsOf(refuge)).filter(({ pane }) =>
     closing.some(({ id }) => id === pane),
   );
   if (watching.length === 0 && !closing.some((pane) => samePane(pane, own))) return [];
   return [...select(refuge), ...watching.map(({ name }) => switchTo(refuge, name))];
-}
-
-async function clientsOf({ socket }: Pane): Promise<Client[]> {
-  const format = '#{session_id}\t#{pane_id}\t#{client_activity}\t#{client_name}';
-  const lines = (await tmux([['list-clients', '-F', format]], { socket })).split('\n');
-  return lines.filter(Boolean).map((line) => {
-    const [session = '', pane = '', activity, name = ''] = line.split('\t');
-    return { name, session, pane, activity: Number(activity) };
-  });
 }
 
 const select = ({ session, window, id }: Pane): string[][] => [
@@ -105,3 +77,26 @@ const switchTo = (pane: Pane, client: string): string[] => [
   '-t',
   pane.session,
 ];
+
+/** Gives each borrowed place back, takes the user to `refuge`, and kills the panes. */
+export async function vacate(
+  all: Pane[],
+  panes: Pane[],
+  refuge: Pane | undefined,
+  own: Pane | undefined,
+): Promise<void> {
+  let target = refuge;
+  for (const pane of panes.filter((pane) => !isParked(pane))) {
+    const waiting = slotMates(pane, all).filter((other) => !panes.includes(other));
+    const heir = waiting.find((other) => other === refuge) ?? waiting[0];
+    const shown = heir && (await swap(heir, pane));
+    if (heir === refuge) target = shown;
+  }
+  if (target && own && panes.includes(own))
+    target = await reveal(
+      target,
+      all.filter((pane) => !panes.includes(pane)),
+      own,
+    );
+  await killPanes(panes, target, own);
+}

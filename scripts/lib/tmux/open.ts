@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { messageOf } from '../system/errors.ts';
-import { PANE_FORMAT, type Pane, PARKING, parsePane } from './panes.ts';
+import { type Pane, PANE_FORMAT, PARKING, parsePane } from './panes.ts';
 import { literal, tmux, type TmuxOptions } from './run.ts';
 import { type Job, writeScript } from './script.ts';
 

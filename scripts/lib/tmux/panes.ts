@@ -122,3 +122,36 @@ export async function setPaneOptions(pane: Pane, options: Record<string, string>
     pane,
   );
 }
+
+/** The folders that the programs in the caller's tmux server are in. None without a server. */
+export async function paneFolders(): Promise<string[]> {
+  const output = await tmux([['list-panes', '-a', '-F', '#{pane_current_path}']]).catch(() => '');
+  return output.split('\n').filter(Boolean);
+}
+
+/** Keeps a pane on the screen when its program ends, until `letGo` or its next launch. */
+export async function hold(pane: Pane): Promise<void> {
+  await tmux([['set-option', '-p', '-t', pane.id, 'remain-on-exit', 'on']], pane);
+}
+
+export async function letGo(pane: Pane): Promise<void> {
+  const value = pane.tag ? ['remain-on-exit', 'failed'] : ['-u', 'remain-on-exit'];
+  await tmux([['set-option', '-p', '-t', pane.id, ...value]], pane);
+}
+
+export interface TmuxClient {
+  name: string;
+  session: string;
+  pane: string;
+  activity: number;
+}
+
+/** The terminals that are attached to a pane's server. */
+export async function clientsOf({ socket }: Pane): Promise<TmuxClient[]> {
+  const format = '#{session_id}\t#{pane_id}\t#{client_activity}\t#{client_name}';
+  const lines = (await tmux([['list-clients', '-F', format]], { socket })).split('\n');
+  return lines.filter(Boolean).map((line) => {
+    const [session = '', pane = '', activity, name = ''] = line.split('\t');
+    return { name, session, pane, activity: Number(activity) };
+  });
+}

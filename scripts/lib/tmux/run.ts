@@ -41,7 +41,7 @@ function failure(code: unknown, stderr: string): ForkmuxError {
 }
 
 /** Shows a pane on this terminal until the user detaches. */
-export async function attach(pane: string, socket: string): Promise<void> {
+export async function attachTerminal(pane: string, socket: string): Promise<void> {
   const { execa } = await import('execa');
   await execa('tmux', argumentsOf([['attach-session', '-t', pane]], socket), {
     stdio: 'inherit',

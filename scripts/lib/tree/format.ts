@@ -1,9 +1,8 @@
-import { refuseNewer } from '../system/errors.ts';
+import * as v from 'valibot';
 import { isObject } from '../system/files.ts';
+import type { Format } from '../system/store.ts';
 import { type Mode, MODES, type Node } from './node.ts';
 import type { Tree } from './tree.ts';
-
-const VERSION = 1;
 
 /** forks.json: get-forked's `sessions`, and whatever other keys it has. */
 export interface TreeFile {
@@ -11,52 +10,56 @@ export interface TreeFile {
   rest: Record<string, unknown>;
 }
 
-const isText = (value: unknown): boolean => typeof value === 'string';
-const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
-const TEXT_KEYS = 'parent created_at cwd pane_id socket server tag process closed_at'.split(' ');
-const SHAPES = new Map<string, (value: unknown) => boolean>([
-  ...TEXT_KEYS.map((key) => [key, isText] as const),
-  ['name', (name) => typeof name !== 'object'],
-  ['earlier_ids', isTexts],
-  ['point', (point) => isObject(point) && typeof point.bytes === 'number'],
-  [
-    'launch',
-    (launch) =>
-      isObject(launch) &&
-      isTexts(launch.options) &&
-      isTexts([launch.model, launch.effort, launch.permissionMode, launch.at].map((v) => v ?? '')),
-  ],
-]);
+const text = v.nullish(v.string());
+const texts = v.array(v.string());
 
-/** The keys of a stored node whose values are of the wrong kind. */
-export const misfitsOf = (stored: Record<string, unknown>): string[] =>
-  Object.keys(stored).filter(
-    (key) => stored[key] !== null && SHAPES.get(key)?.(stored[key]) === false,
-  );
+const NODE = v.object({
+  name: v.nullish(v.union([v.string(), v.number(), v.boolean()])),
+  ...{ parent: text, created_at: text, cwd: text, pane_id: text, provider: text },
+  ...{ socket: text, server: text, tag: text, process: text, closed_at: text },
+  earlier_ids: v.nullish(texts),
+  point: v.nullish(v.object({ bytes: v.number() })),
+  launch: v.nullish(
+    v.object({ options: texts, model: text, effort: text, permissionMode: text, at: text }),
+  ),
+});
 
-/** Undefined for content that is not a sound tree. */
-export function toTreeFile(content: unknown, path: string): TreeFile | undefined {
-  if (!isObject(content)) return undefined;
-  const { sessions = {}, ...rest } = content;
-  refuseNewer(path, rest.version, VERSION);
-  if (!isObject(sessions)) return undefined;
+export interface StoredTree {
+  sessions?: Record<string, object>;
+}
 
+export const TREE_FORMAT: Format<StoredTree> = {
+  migrations: [],
+  schema: v.object({ sessions: v.optional(recordOfObjects(NODE)) }),
+  empty: () => ({}),
+  damaged: 'damaged_file',
+};
+
+export function toTreeFile({ sessions = {}, ...rest }: StoredTree): TreeFile {
   const tree: Tree = new Map();
-  for (const [id, stored] of Object.entries(sessions)) {
-    if (!isObject(stored) || misfitsOf(stored).length > 0) return undefined;
-    tree.set(id, toNode(id, stored));
-  }
+  for (const [id, stored] of Object.entries(sessions)) tree.set(id, toNode(id, stored));
   link(tree);
   return { tree, rest };
 }
 
-export function printTree({ tree, rest }: TreeFile): string {
-  const sessions = Object.fromEntries([...tree.values()].map(({ id, ...stored }) => [id, stored]));
-  return `${JSON.stringify({ ...rest, version: VERSION, sessions }, null, 2)}\n`;
+/** valibot would take a list for an object. */
+function recordOfObjects(
+  schema: v.GenericSchema<object>,
+): v.GenericSchema<unknown, Record<string, object>> {
+  const object = v.custom<Record<string, object>>(isObject);
+  return v.pipe(
+    object,
+    v.record(v.string(), v.pipe(object, schema as v.GenericSchema<Record<string, object>>)),
+  );
 }
 
-function toNode(id: string, stored: Record<string, unknown>): Node {
-  const node = stored as unknown as Node;
+export function toStoredTree({ tree, rest }: TreeFile): StoredTree {
+  const sessions = Object.fromEntries([...tree.values()].map(({ id, ...stored }) => [id, stored]));
+  return { ...rest, sessions };
+}
+
+function toNode(id: string, stored: object): Node {
+  const node = stored as Node;
   node.id = id;
   node.children = [];
   node.name = String(node.name ?? '').normalize() || id.slice(0, 8);
@@ -65,7 +68,8 @@ function toNode(id: string, stored: Record<string, unknown>): Node {
   node.created_at ??= '';
   node.cwd ??= '';
   if (!MODES.includes(node.mode)) node.mode = modeOf(node.mode);
-  if (node.provider !== 'codex') node.provider = 'claude';
+  // get-forked knows only Claude Code, and names no agent.
+  node.provider ||= 'claude';
   return node;
 }
 

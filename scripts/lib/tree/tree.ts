@@ -50,7 +50,7 @@ export function rekey(tree: Tree, node: Node, id: string): void {
 }
 
 /** A node with what is known of it, and defaults for the rest. */
-export function newNode(known: Pick<Node, 'id'> & Partial<Node>): Node {
+export function newNode(known: Pick<Node, 'id' | 'provider'> & Partial<Node>): Node {
   return {
     name: known.id.slice(0, 8),
     parent: null,
@@ -58,7 +58,7 @@ export function newNode(known: Pick<Node, 'id'> & Partial<Node>): Node {
     cwd: '',
     mode: 'session',
     pane_id: null,
-    provider: 'claude',
+
     ...known,
     children: [],
   };

@@ -1,5 +1,5 @@
+import type { Changes, FileChange } from '../git/changes.ts';
 import { oneLine, plural } from '../system/text.ts';
-import type { Changes, FileChange } from '../workspace/changes.ts';
 import type { Style } from './style.ts';
 import { table } from './table.ts';
 

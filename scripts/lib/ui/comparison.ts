@@ -1,12 +1,12 @@
-import type { Standing } from '../fork/explore/standing.ts';
-import { cellsOf, complaintOf, HEADINGS, remarkOf } from '../fork/explore/table.ts';
+import type { ComparisonRow } from '../explore/rows.ts';
+import { cellsOf, complaintOf, HEADINGS, remarkOf } from '../explore/table.ts';
 import { clip, harmless, oneLine } from '../system/text.ts';
 import type { Style } from './style.ts';
 import { table } from './table.ts';
 
 const SUMMARY_CHARACTERS = 600;
 
-export function comparisonText(forks: Standing[], style: Style): string {
+export function comparisonText(forks: ComparisonRow[], style: Style): string {
   const rows = forks.map((fork) => {
     const [name, approach, state, check, ...numbers] = cellsOf(fork, forks);
     const { passed, stale } = fork.check;
@@ -36,7 +36,7 @@ export function comparisonText(forks: Standing[], style: Style): string {
   return [table([HEADINGS.map(style.dim), ...rows]), ...notes].join('\n\n');
 }
 
-function paintOf({ state, finished, timed_out }: Standing, style: Style): Style['red'] {
+function paintOf({ state, finished, timed_out }: ComparisonRow, style: Style): Style['red'] {
   if (finished) return style.green;
   if (state === 'failed' || state === 'stopped') return style.red;
   return state === 'waiting' || timed_out ? style.yellow : style.cyan;

@@ -1,6 +1,6 @@
-import type { Attachment } from '../conversation/attach.ts';
-import { type HistoryPage, omissions } from '../conversation/dialogue.ts';
-import { renderRecords } from '../conversation/packet.ts';
+import { omissions, renderRecords } from '../conversation/packet.ts';
+import type { HistoryPage } from '../history/dialogue.ts';
+import type { Attachment } from '../send/attach.ts';
 import { harmless, plural } from '../system/text.ts';
 
 export function describePage(page: HistoryPage): string {

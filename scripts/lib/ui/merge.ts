@@ -1,7 +1,6 @@
-import { listOf } from '../fork/code/digest.ts';
-import type { Merged } from '../fork/code/merge.ts';
-import type { Undone } from '../fork/code/undo.ts';
-import { harmless, plural } from '../system/text.ts';
+import type { Merged } from '../merge/merge.ts';
+import type { Undone } from '../merge/undo.ts';
+import { harmless, listOf, plural } from '../system/text.ts';
 import { fileLines, totalsOf } from './code-changes.ts';
 import type { Style } from './style.ts';
 

@@ -1,4 +1,4 @@
-import type { Snapshot } from '../workspace/snapshots.ts';
+import type { Snapshot } from '../git/snapshots.ts';
 
 /** A snapshot as commands give it. */
 export interface SnapshotView extends Omit<Snapshot, 'files' | 'history' | 'turn_id'> {

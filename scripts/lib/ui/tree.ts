@@ -1,7 +1,8 @@
-import type { QueueNode } from '../fork/queue.ts';
+import type { QueueNode } from '../navigate/queue.ts';
 import { shortPath } from '../system/paths.ts';
 import { harmless, oneLine } from '../system/text.ts';
 import type { State } from '../tree/node.ts';
+import { agentRemark } from './agents.ts';
 import type { Style } from './style.ts';
 import { table } from './table.ts';
 import { age } from './units.ts';
@@ -24,7 +25,7 @@ export function drawTree(nodes: QueueNode[], style: Style): string {
       const name = harmless(node.name);
       const remarks = [
         node.current && style.bold('← you are here'),
-        node.provider !== 'claude' && node.provider,
+        agentRemark(node.provider),
         node.cwd !== parent?.cwd && style.dim(harmless(folderOf(node.cwd))),
         node.detail && oneLine(node.detail.split('\n').at(-1)!),
       ];

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { pathEdits } from '../../../scripts/lib/agents/claude/path-fields.ts';
-import { editFields } from '../../../scripts/lib/agents/edit-fields.ts';
+import { editFields } from '../../../scripts/lib/agents/jsonl/edit-fields.ts';
 
 const from = { id: 'old', cwd: '/home/me/app', project: '/home/me/.claude/projects/-home-me-app' };
 const to = { id: 'new', cwd: '/srv/né "$&"', project: '/home/me/.claude/projects/-srv' };

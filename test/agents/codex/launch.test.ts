@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { launchOf } from '../../../scripts/lib/agents/codex/launch.ts';
-import { configIn, launchFromArgv } from '../../../scripts/lib/agents/codex/options.ts';
+import { configValue, launchFromArgv } from '../../../scripts/lib/agents/codex/options.ts';
 import { freedomOf, launchWithin } from '../../../scripts/lib/agents/codex/permissions.ts';
 import { codexLog } from '../../support/records.ts';
 
@@ -35,7 +35,7 @@ test('a closed thread does not pass on its full access', () => {
   });
   const { permissionMode, options } = launchOf({ history: log.save().path });
   assert.equal(
-    [permissionMode, configIn(options, 'approval_policy')],
+    [permissionMode, configValue(options, 'approval_policy')],
     ['workspace-write', 'on-request'],
   );
 });

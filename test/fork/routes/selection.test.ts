@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { sharedHistory } from '../../../scripts/lib/conversation/shared-history.ts';
+import { sharedHistory } from '../../../scripts/lib/conversation/packet.ts';
 import { selected, selectionPrompt } from '../../../scripts/lib/fork/routes/selection.ts';
 
 const records = [

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { openEmbedder } from '../../../scripts/lib/search/embed/embedder.ts';
+import { openEmbedder } from '../../../scripts/lib/search/embed/open.ts';
 import { openTokenizer } from '../../../scripts/lib/search/embed/tokenizer.ts';
 import { passagesOf, topicsOf } from '../../../scripts/lib/search/vectors/language.ts';
 import { unit } from '../../../scripts/lib/search/vectors/math.ts';

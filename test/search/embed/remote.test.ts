@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { openEmbedder } from '../../../scripts/lib/search/embed/embedder.ts';
+import { openEmbedder } from '../../../scripts/lib/search/embed/open.ts';
 import { startEmbeddingApi } from '../../support/embedding-api.ts';
 import { modelFolder } from '../../support/embedding.ts';
 import { TOKEN } from '../../support/records.ts';

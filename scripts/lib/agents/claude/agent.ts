@@ -1,12 +1,17 @@
 import { readPart } from '../../system/files.ts';
+import { isWithin } from '../../system/paths.ts';
 import type { Agent, Running } from '../agent.ts';
-import { transcriptPath } from './files.ts';
+import { seedCheck } from './check-seed.ts';
+import { claudeTranscripts, projectsFolder, transcriptPath } from './files.ts';
+import { filing, memoryFiles } from './filing.ts';
+import { claudeHook } from './hook.ts';
 import { argumentsOf, launchOf } from './launch.ts';
 import { freedomOf, launchWithin, withChoices } from './permissions.ts';
+import { readClaude } from './read.ts';
 import { dialogOn, draftOn, promptOn } from './screen.ts';
 import { historyOf, seed } from './seed.ts';
 import { runningSessions } from './sessions.ts';
-import { markUnsettled } from './settle.ts';
+import { writeClaudeTranscript } from './write.ts';
 
 const OWN_VARIABLES =
   /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT|ENV_FILE|PROJECT_DIR|PLUGIN_\w+)|CLAUDE_CODE_(SESSION_(ID|ATTENDED)|CHILD_\w+|MESSAGING_\w+|STARTER_\w+|PERSONS_\w+|ENTRYPOINT|EXECPATH))$/;
@@ -15,22 +20,58 @@ export const claude: Agent = {
   title: 'Claude Code',
   program: 'claude',
   programVariable: 'FORKMUX_CLAUDE',
+  commandPrefix: '/',
+  shortIdLength: 8,
+  hook: claudeHook,
+  setup: async () => (await import('./install.ts')).claudeSetup,
+
+  transcripts: () => claudeTranscripts(),
+  transcriptFolders: () => [projectsFolder()],
+  historyOf,
+  read: readClaude,
+  write: writeClaudeTranscript,
+  isSubagentLog: (name) => /(^|\/)agent-[^/]*\.jsonl$/.test(name),
+  pathsEditedBy({ tool, input }) {
+    const { file_path, notebook_path } = Object(input) as Record<string, unknown>;
+    const path = file_path ?? notebook_path;
+    return /^(Write|\w*Edit)$/.test(tool) && typeof path === 'string' ? [path] : [];
+  },
+  memoryFiles,
+  filing,
+
+  caller() {
+    const { CLAUDE_CODE_SESSION_ID: id, CLAUDE_PID } = process.env;
+    const pid = Number(CLAUDE_PID) || undefined;
+    return id ? { conversation: { provider: 'claude', id, pid } } : undefined;
+  },
   isOwnVariable: (name, env) =>
     OWN_VARIABLES.test(name) ||
     (name === 'GIT_EDITOR' && env[name] === 'true' && Boolean(env.CLAUDECODE)),
   running: runningSessions,
-  historyOf,
   branchedFrom,
   dialogOn,
   promptOn,
   draftOn,
+
   launchOf,
   freedomOf,
   launchWithin,
   withChoices,
   seed,
-  recheck: markUnsettled,
+  seedCheck,
   argumentsOf,
+  nativeFork: ({ id, path }) => [
+    '--resume',
+    isWithin(projectsFolder(), path) ? id : path,
+    '--fork-session',
+  ],
+  headless: () => [
+    ...['--print', '--no-session-persistence', '--strict-mcp-config', '--tools', ''],
+    ...['--settings', '{"disableAllHooks":true}'],
+    ...['--system-prompt', 'Answer in the form that is asked for.'],
+  ],
+  // A second slash makes the path absolute.
+  readAccessTo: (path) => ['--allowedTools', `Read(/${path})`],
 };
 
 /** /branch names the origin on every record that it copies. */

@@ -1,16 +1,20 @@
-import type { Row } from './rows.ts';
+import type { ChainRow } from './rows.ts';
 
 /**
  * The rows of the branch that a conversation is on, each after its parent. Parallel tool calls
  * branch the chain too, so a row stays with the typed input above it, and only inputs are rewound.
  */
-export function currentBranch(rows: Map<string, Row>, leafUuid: string | undefined): Row[] {
-  const inputAbove = new Map<Row, Row | undefined>();
-  const parentOf = (row: Row): Row | undefined => (row.parent ? rows.get(row.parent) : undefined);
-  const ordered: Row[] = [];
+export function currentBranch(
+  rows: Map<string, ChainRow>,
+  leafUuid: string | undefined,
+): ChainRow[] {
+  const inputAbove = new Map<ChainRow, ChainRow | undefined>();
+  const parentOf = (row: ChainRow): ChainRow | undefined =>
+    row.parent ? rows.get(row.parent) : undefined;
+  const ordered: ChainRow[] = [];
   for (const last of rows.values()) {
-    const waiting: Row[] = [];
-    for (let row: Row | undefined = last; row && !inputAbove.has(row); row = parentOf(row)) {
+    const waiting: ChainRow[] = [];
+    for (let row: ChainRow | undefined = last; row && !inputAbove.has(row); row = parentOf(row)) {
       inputAbove.set(row, undefined);
       waiting.push(row);
     }
@@ -21,9 +25,9 @@ export function currentBranch(rows: Map<string, Row>, leafUuid: string | undefin
     }
   }
 
-  const inputOf = (row: Row): Row | undefined => (row.typed ? row : inputAbove.get(row));
+  const inputOf = (row: ChainRow): ChainRow | undefined => (row.typed ? row : inputAbove.get(row));
   const leaf = (leafUuid && rows.get(leafUuid)) || ordered.at(-1);
-  const live = new Set<Row | undefined>([undefined]);
+  const live = new Set<ChainRow | undefined>([undefined]);
   for (
     let input = leaf && inputOf(leaf);
     input && !live.has(input);

@@ -1,10 +1,10 @@
 import { renameSync, rmSync } from 'node:fs';
 import type { Point } from '../../conversation/model.ts';
-import { rewrite } from '../rewrite.ts';
-import { copyBelongings, fileAt, removeBelongings } from './belongings.ts';
-import { type Address, pathEdits } from './path-fields.ts';
+import type { Address } from '../filing.ts';
+import { rewrite } from '../jsonl/rewrite.ts';
+import { pathEdits } from './path-fields.ts';
+import { copyBelongings, fileAt, removeBelongings } from './side-files.ts';
 
-/** Files a history as another conversation, which the client then finds as it finds its own. */
 export async function copyConversation(
   history: { path: string; bytes?: number },
   from: Address,

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { description, license, name, version } from '../../../../package.json';
 import { claudeHome } from '../../system/paths.ts';
-import { COMMAND_SECONDS, type SlashCommand } from '../extensions.ts';
 import type { Hooks } from '../hook-settings.ts';
+import { COMMAND_SECONDS, type SlashCommand } from '../setup.ts';
 
 /** How a plugin's files name our launcher. The installer puts a real path in its place. */
 export const PLUGIN_LAUNCHER = '"${CLAUDE_PLUGIN_ROOT}/bin/forkmux"';
@@ -54,4 +55,24 @@ export function commandFile(command: SlashCommand, launcher: string): string {
     '<arguments>$ARGUMENTS</arguments>',
     '',
   ].join('\n');
+}
+
+export function pluginFiles(commands: SlashCommand[]): Record<string, string | object> {
+  const author = { name: 'The forkmux contributors' };
+  return {
+    ...Object.fromEntries(
+      commands.map((command) => [
+        `commands/${command.slash}.md`,
+        commandFile(command, PLUGIN_LAUNCHER),
+      ]),
+    ),
+    'hooks/hooks.json': { hooks: claudeHooks(`exec ${PLUGIN_LAUNCHER} plugin-hook`) },
+    '.claude-plugin/plugin.json': { name, version, description, author, license },
+    '.claude-plugin/marketplace.json': {
+      name,
+      description,
+      owner: author,
+      plugins: [{ name, description, source: './' }],
+    },
+  };
 }

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Transcript } from '../../conversation/model.ts';
 import { namesIn, unlessMissing } from '../../system/files.ts';
 import { claudeHome } from '../../system/paths.ts';
+import type { ListedTranscript } from '../agent.ts';
 
 const LONGEST_NAME = 200;
 
@@ -32,12 +32,19 @@ export function transcriptPath(id: string, cwd?: string): string | undefined {
  * The conversations in these project folders. Older clients kept subagents' logs beside them, and
  * macOS leaves `._` files on other systems' disks. An id names a folder of ours, so none is `..`.
  */
-export function claudeTranscripts(folders: string[] = projectFolders()): Transcript[] {
-  return folders.flatMap((folder) =>
-    namesIn(folder)
+export function claudeTranscripts(folders: string[] = projectFolders()): ListedTranscript[] {
+  return folders.flatMap((folder) => {
+    const names = new Set(namesIn(folder));
+    return [...names]
       .filter((name) => name.endsWith('.jsonl') && !/^(agent-|\.)/.test(name))
-      .map((name) => ({ provider: 'claude', id: name.slice(0, -6), path: join(folder, name) })),
-  );
+      .map((name) => {
+        const id = name.slice(0, -6);
+        const transcript = { provider: 'claude', id, path: `${folder}/${name}` };
+        return names.has(id)
+          ? { ...transcript, subagentFolder: `${folder}/${id}/subagents` }
+          : transcript;
+      });
+  });
 }
 
 function projectFolders(): string[] {

@@ -4,12 +4,12 @@ import { processes } from '../../system/processes.ts';
 import type { Launch } from '../../tree/node.ts';
 import type { Evidence, Start } from '../agent.ts';
 import { option } from '../arguments.ts';
-import { asText } from '../records.ts';
-import { linesFromEnd } from '../tail.ts';
+import { asText } from '../jsonl/scan.ts';
+import { linesFromEnd } from '../jsonl/tail.ts';
+import { seedPath } from '../seeds.ts';
 import { launchFromArgv } from './options.ts';
 import { modeOn } from './screen.ts';
-import { seedPath } from './seed-paths.ts';
-import { ownHistory } from './seed.ts';
+import { resumablePath } from './seed.ts';
 
 type Choices = Omit<Launch, 'options'>;
 
@@ -38,16 +38,12 @@ export function launchOf({ history, running, screen, told, stored }: Evidence): 
   };
 }
 
-/** `written` answers as if the conversation had a transcript of its own already. */
-export function argumentsOf(
-  { id, name, cwd, launch, prompt, seeded }: Start,
-  written = false,
-): string[] {
+export function argumentsOf({ id, name, cwd, launch, prompt, seeded, written }: Start): string[] {
   const seed =
     seeded || existsSync(seedPath(id)) ? ['--resume', seedPath(id), '--fork-session'] : [];
   return [
     ...launch.options,
-    ...(written || ownHistory(id, cwd)
+    ...(written || resumablePath(id, cwd)
       ? ['--resume', id]
       : [...seed, '--session-id', id, ...option('--name', name)]),
     ...option('--model', launch.model),

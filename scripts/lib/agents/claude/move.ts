@@ -1,23 +1,10 @@
 import { existsSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { ForkmuxError } from '../../system/errors.ts';
 import { sizeOf } from '../../system/files.ts';
-import { rewrite, type Rewritten } from '../rewrite.ts';
-import { copyBelongings, fileAt, forwardResults, removeBelongings } from './belongings.ts';
-import { type Address, pathEdits } from './path-fields.ts';
-
-/** The steps of a move. Between any two, the client finds the conversation whole, and only once. */
-export interface Relocation {
-  /** Writes and verifies all that is new, where the client does not look. */
-  prepare(keepTime: boolean): Promise<Rewritten>;
-  commit(prepared: Rewritten): void;
-  /** Only meaningful once `prepare` has succeeded, and until `discard`. */
-  isCommitted(): boolean;
-  /** Takes back a commit that was cut short. */
-  rollBack(): void;
-  discard(): void;
-  /** Removes what is left in the old place. */
-  tidy(): void;
-}
+import type { Address, Relocation } from '../filing.ts';
+import { rewrite } from '../jsonl/rewrite.ts';
+import { pathEdits } from './path-fields.ts';
+import { copyBelongings, fileAt, forwardResults, removeBelongings } from './side-files.ts';
 
 export function relocation(from: Address, to: Address): Relocation {
   const [original, target] = [fileAt(from), fileAt(to)];

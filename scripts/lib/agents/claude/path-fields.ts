@@ -1,15 +1,7 @@
 import { basename, join } from 'node:path';
 import { isWithin } from '../../system/paths.ts';
-import type { FieldEdits } from '../edit-fields.ts';
-
-/** A conversation, the folder that it is held in, and the project folder that it is filed under. */
-export interface Address {
-  id: string;
-  cwd: string;
-  project: string;
-  /** As in the archive, each of its files is gzipped. */
-  packed?: boolean;
-}
+import type { Address } from '../filing.ts';
+import type { FieldEdits } from '../jsonl/edit-fields.ts';
 
 const HOME = /^\/(?:(?:Users|home)\/[^/]+|root)(?=\/|$)/;
 const PERSISTED = /^(<persisted-output>\n.*? saved to: )(.*)/;

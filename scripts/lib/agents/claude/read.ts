@@ -9,17 +9,17 @@ import {
   type Turn,
 } from '../../conversation/model.ts';
 import { unlessMissing } from '../../system/files.ts';
-import { asText, scanRecords } from '../records.ts';
+import { asText, scanRecords } from '../jsonl/scan.ts';
 import { currentBranch } from './branch.ts';
 import { projectFolder } from './files.ts';
-import { type ClaudeRecord, type Row, rowOf } from './rows.ts';
+import { type ChainRow, type ClaudeRecord, rowOf } from './rows.ts';
 
 export async function readClaude(
   transcript: Transcript,
   { upTo, withoutResults, openingOnly }: ReadOptions,
 ): Promise<Conversation> {
   const conversation = emptyConversation(transcript);
-  const rows = new Map<string, Row>();
+  const rows = new Map<string, ChainRow>();
   const folders = new Set<string>();
   const agents = new Set<string>();
   const summaries = new Map<string | undefined, string | undefined>();
@@ -63,9 +63,9 @@ export async function readClaude(
 }
 
 /** Hangs a row whose parent is lost on the row before it. False if the start itself is lost. */
-function bridgeGaps(rows: Map<string, Row>): boolean {
+function bridgeGaps(rows: Map<string, ChainRow>): boolean {
   let whole = true;
-  let previous: Row | undefined;
+  let previous: ChainRow | undefined;
   for (const row of rows.values()) {
     if (row.parent && !rows.has(row.parent)) {
       row.parent = previous?.uuid;
@@ -77,13 +77,13 @@ function bridgeGaps(rows: Map<string, Row>): boolean {
   return whole;
 }
 
-function addTurns(conversation: Conversation, branch: Row[]): void {
+function addTurns(conversation: Conversation, branch: ChainRow[]): void {
   const { turns } = conversation;
   const replies = new Map<string, [Turn, Turn['tokens']]>();
-  let command: Row | undefined;
+  let command: ChainRow | undefined;
   let bytes = 0;
 
-  function open({ uuid: id, timestamp, entries: [first], typed }: Row): Turn {
+  function open({ uuid: id, timestamp, entries: [first], typed }: ChainRow): Turn {
     const prompt = typed && first?.kind === 'user' ? first.text : '';
     return startTurn(turns, { id, timestamp, prompt, end: { bytes } });
   }

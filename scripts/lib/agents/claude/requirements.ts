@@ -3,7 +3,7 @@ import { parseJson, readText } from '../../system/files.ts';
 import { settingsFile } from './extensions.ts';
 
 /** The options that every fork is started with. */
-export const FORK_OPTIONS = ['--fork-session', '--session-id', '--name'];
+export const NEEDED_OPTIONS = ['--fork-session', '--session-id', '--name'];
 
 /** The first version that tells the commands it runs which conversation they belong to. */
 export const TELLS_SESSION = '2.1.132';

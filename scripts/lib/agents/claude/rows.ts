@@ -1,5 +1,5 @@
 import { ATTACHMENT, type Entry, type Turn } from '../../conversation/model.ts';
-import { asText } from '../records.ts';
+import { asText } from '../jsonl/scan.ts';
 
 /** The fields that we read of a transcript's records. */
 export interface ClaudeRecord {
@@ -44,7 +44,7 @@ interface Block {
 }
 
 /** What is kept of one record of the chain. */
-export interface Row {
+export interface ChainRow {
   uuid: string;
   parent: string | undefined;
   end: number;
@@ -63,8 +63,8 @@ const INJECTED =
   /^\s*<(local-command-\w+|ide_\w+|task-notification|user-prompt-submit-hook|teammate-message)[ >]/;
 const REMINDER = /\n*^<system-reminder>(?:(?!<system-reminder>)[^])*?<\/system-reminder>\n*/gm;
 
-export function rowOf(record: ClaudeRecord, end: number, withoutResults = false): Row {
-  const row: Row = {
+export function rowOf(record: ClaudeRecord, end: number, withoutResults = false): ChainRow {
+  const row: ChainRow = {
     uuid: String(record.uuid),
     parent: asText(record.parentUuid),
     end,
@@ -80,7 +80,7 @@ export function rowOf(record: ClaudeRecord, end: number, withoutResults = false)
   return row;
 }
 
-function readReply(row: Row, { message = {} }: ClaudeRecord): void {
+function readReply(row: ChainRow, { message = {} }: ClaudeRecord): void {
   const blocks = blocksOf(message.content);
   row.ends = message.stop_reason !== 'tool_use' && blocks.at(-1)?.type === 'text';
   // The client's own notices, such as a failed request, are stored as replies.
@@ -97,7 +97,7 @@ function readReply(row: Row, { message = {} }: ClaudeRecord): void {
   }
 }
 
-function readInput(row: Row, record: ClaudeRecord, withoutResults: boolean): void {
+function readInput(row: ChainRow, record: ClaudeRecord, withoutResults: boolean): void {
   const blocks = blocksOf(record.message?.content);
   const result = (callId: string, text: () => string, isError = false): void =>
     void row.entries.push({

@@ -1,11 +1,21 @@
-import { constants, copyFileSync, existsSync, renameSync, rmSync } from 'node:fs';
+import {
+  constants,
+  copyFileSync,
+  createWriteStream,
+  existsSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
-import type { Point } from '../../conversation/model.ts';
+import { pipeline } from 'node:stream/promises';
+import type { Point, Transcript } from '../../conversation/model.ts';
 import { makeFolder, sizeOf } from '../../system/files.ts';
 import type { Seed } from '../agent.ts';
-import { linesFromEnd } from '../tail.ts';
+import { contentOf } from '../jsonl/content.ts';
+import { linesFromEnd } from '../jsonl/tail.ts';
+import { seedPath } from '../seeds.ts';
+import { uncheckedPath } from './check-seed.ts';
 import { transcriptPath } from './files.ts';
-import { notePath, seedPath } from './seed-paths.ts';
 
 export async function seed({
   id,
@@ -14,10 +24,9 @@ export async function seed({
 }: Seed): Promise<{ id: string; point?: Point; undo(): void }> {
   const path = seedPath(id);
   const undo = (): void =>
-    [path, `${path}.draft`, notePath(id)].forEach((file) => rmSync(file, { force: true }));
+    [path, `${path}.draft`, uncheckedPath(id)].forEach((file) => rmSync(file, { force: true }));
   if (!history) return { id, undo };
   if (point || !history.path.endsWith('.jsonl')) {
-    const { writeHistory } = await import('./history.ts');
     await writeHistory(history, point, path);
   } else {
     makeFolder(dirname(path));
@@ -28,11 +37,11 @@ export async function seed({
 }
 
 export function historyOf(id: string, cwd?: string): string | undefined {
-  return ownHistory(id, cwd) ?? (existsSync(seedPath(id)) ? seedPath(id) : undefined);
+  return resumablePath(id, cwd) ?? (existsSync(seedPath(id)) ? seedPath(id) : undefined);
 }
 
 /** The client refuses to resume a file that holds only notices, such as those of our own hook. */
-export function ownHistory(id: string, cwd?: string): string | undefined {
+export function resumablePath(id: string, cwd?: string): string | undefined {
   const path = transcriptPath(id, cwd);
   if (!path) return undefined;
   for (const line of linesFromEnd(path, Infinity)) {
@@ -41,7 +50,21 @@ export function ownHistory(id: string, cwd?: string): string | undefined {
   return undefined;
 }
 
-/** Removes a seed once the fork's own transcript holds all that it held. */
-export function dropSeed(id: string, cwd?: string): void {
-  if (existsSync(seedPath(id)) && ownHistory(id, cwd)) rmSync(seedPath(id), { force: true });
+/**
+ * Writes the history up to `point`, or all of it, as a plain file for `claude --resume FILE`.
+ * A transcript only grows, so its first bytes are the conversation as it was at that time.
+ */
+export async function writeHistory(
+  { path }: Transcript,
+  point: Point | undefined,
+  file: string,
+): Promise<void> {
+  const draft = `${file}.${process.pid}`;
+  makeFolder(dirname(file));
+  try {
+    await pipeline(contentOf(path, point?.bytes), createWriteStream(draft, { mode: 0o600 }));
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Draft, jsonLines, wellFormed } from '../../conversation/draft.ts';
 import type { Entry } from '../../conversation/model.ts';
-import { saveFile } from '../../system/save.ts';
+import { saveFile } from '../../system/files.ts';
 
 /** Writes a transcript that Claude Code resumes or forks, by its path or from a project folder. */
 export function writeClaudeTranscript(draft: Draft, file: string): void {

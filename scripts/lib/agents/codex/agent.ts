@@ -1,11 +1,16 @@
-import { findProgram } from '../../system/programs.ts';
+import { join } from 'node:path';
 import type { Agent, Running } from '../agent.ts';
-import { historyOf } from './files.ts';
+import { option } from '../arguments.ts';
+import { codexTranscripts, historyOf, rolloutFolders } from './files.ts';
+import { codexHook, paneUnderCodex } from './hook.ts';
 import { argumentsOf, launchOf } from './launch.ts';
+import { serviceOf } from './options.ts';
 import { freedomOf, launchWithin, withChoices } from './permissions.ts';
+import { readCodex } from './read.ts';
 import { openingOf } from './recent.ts';
 import { runningThreads } from './running.ts';
 import { dialogOn, draftOn, promptOn } from './screen.ts';
+import { writeCodexRollout } from './write.ts';
 
 const OWN_VARIABLES = /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX\w*|MANAGED_\w+|PERMISSION_PROFILE)$/;
 
@@ -13,23 +18,49 @@ export const codex: Agent = {
   title: 'Codex',
   program: 'codex',
   programVariable: 'FORKMUX_CODEX',
+  commandPrefix: '$',
+  // An id starts with its time.
+  shortIdLength: 13,
+  hook: codexHook,
+  setup: async () => (await import('./install.ts')).codexSetup,
+
+  transcripts: codexTranscripts,
+  transcriptFolders: rolloutFolders,
+  historyOf,
+  read: readCodex,
+  write: writeCodexRollout,
+  pathsEditedBy: ({ input = '' }) =>
+    Array.from(
+      JSON.stringify(input).matchAll(/\*\*\* (?:Add|Update|Delete) File: (.+?)\\n/g),
+      ([, path]) => path!,
+    ),
+  memoryFiles: (from, to) => [[join(from, 'AGENTS.md'), join(to, 'AGENTS.md')]],
+
+  caller() {
+    const id = process.env.CODEX_THREAD_ID;
+    return id ? { conversation: { provider: 'codex', id }, pane: paneUnderCodex() } : undefined;
+  },
   isOwnVariable: (name) => OWN_VARIABLES.test(name),
   tellsByTitle: true,
   running: runningThreads,
-  historyOf,
   branchedFrom,
   dialogOn,
   promptOn,
   draftOn,
+
   launchOf,
   freedomOf,
   launchWithin,
   withChoices,
-  async seed(fork) {
-    const wanted = process.env.FORKMUX_CODEX || fork.env.FORKMUX_CODEX || 'codex';
-    return (await import('./seed.ts')).seed(fork, findProgram(wanted, fork.env.PATH) ?? wanted);
-  },
+  seed: async (fork) => (await import('./seed.ts')).seed(fork),
   argumentsOf,
+  nativeFork: ({ id }, cwd) => ['fork', ...option('-C', cwd), id],
+  headless: (launch) => [
+    ...['exec', '--ephemeral', '--skip-git-repo-check', '--sandbox', 'read-only'],
+    ...['--disable', 'shell_tool', '--disable', 'hooks', '--config', 'web_search="disabled"'],
+    ...serviceOf(launch),
+    '-',
+  ],
 };
 
 /** A thread that was carried from another agent names an origin that never was one. */

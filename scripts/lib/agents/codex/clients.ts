@@ -1,41 +1,41 @@
 import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { namesIn, parseJson, readText, unlessMissing } from '../../system/files.ts';
-import { type Holdings, inspector } from '../../system/inspect.ts';
+import { inspector, type OpenFiles } from '../../system/inspect.ts';
 import { processes } from '../../system/processes.ts';
 import type { Pane } from '../../tmux/panes.ts';
-import { isServer } from './caller.ts';
 import { codexHome } from './files.ts';
+import { isServer } from './hook.ts';
 import { optionsIn } from './options.ts';
 
 /** Whoever has a thread loaded keeps a file here open. A killed process leaves its files behind. */
 const LOCKS = 'thread-writer-locks';
 
 /** A thread that a process has loaded. It stays loaded for a while after the user leaves it. */
-export interface Loaded {
+export interface LoadedThread {
   id: string;
   /** Absent until its first prompt. */
   rollout?: string;
   loadedAt: number;
 }
 
-export interface Client {
+export interface CodexClient {
   pid: number;
   pane: Pane;
   cwd: string;
   /** None if the shared daemon runs its threads. */
-  threads: Loaded[];
+  threads: LoadedThread[];
 }
 
 /** The Codex programs in these panes, and the threads of the daemon that they may share. */
-export function clientsIn(panes: Pane[]): { clients: Client[]; shared: Loaded[] } {
+export function clientsIn(panes: Pane[]): { clients: CodexClient[]; shared: LoadedThread[] } {
   const isUnused = !namesIn(join(codexHome(), LOCKS)).some((name) => !name.startsWith('.'));
   if (isUnused) return { clients: [], shared: [] };
 
   const home = realpathSync(codexHome());
   const byPid = new Map(panes.filter(({ dead }) => !dead).map((pane) => [pane.pid, pane]));
   const found = inspector.find('codex', [...byPid.keys()]);
-  const holdings = inspector.holdings(found.map(({ pid }) => pid));
+  const holdings = inspector.openFiles(found.map(({ pid }) => pid));
   const clients = found.flatMap(({ pid, root }) => {
     const held = holdings.get(pid);
     const argv = processes.argv(pid);
@@ -52,13 +52,13 @@ export function clientsIn(panes: Pane[]): { clients: Client[]; shared: Loaded[] 
 }
 
 /** The threads that the shared daemon has loaded. */
-export function sharedThreads(): Loaded[] {
+export function sharedThreads(): LoadedThread[] {
   const file = join(codexHome(), 'app-server-daemon/daemon.pid');
   const pid = Number(parseJson<{ pid?: number }>(readText(file))?.pid);
-  return pid ? loadedBy(inspector.holdings([pid]).get(pid)) : [];
+  return pid ? loadedBy(inspector.openFiles([pid]).get(pid)) : [];
 }
 
-function loadedBy(held: Holdings | undefined): Loaded[] {
+function loadedBy(held: OpenFiles | undefined): LoadedThread[] {
   const { files = [] } = held ?? {};
   const folder = unlessMissing(() => realpathSync(join(codexHome(), LOCKS)));
   const rollouts = files.filter((path) => /\/rollout-[^/]*\.jsonl$/.test(path)).sort();

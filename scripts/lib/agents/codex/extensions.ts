@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { COMMAND_SECONDS, type SlashCommand } from '../extensions.ts';
 import type { Hooks } from '../hook-settings.ts';
+import { COMMAND_SECONDS, type SlashCommand } from '../setup.ts';
 import { codexHome } from './files.ts';
 
 export const hooksFile = (): string => join(codexHome(), 'hooks.json');

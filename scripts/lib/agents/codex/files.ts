@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { Transcript } from '../../conversation/model.ts';
 import { parseJson, readText, unlessMissing } from '../../system/files.ts';
 import { folderFrom } from '../../system/paths.ts';
-import { asText } from '../records.ts';
+import { asText } from '../jsonl/scan.ts';
 
 /** A thread gets a new rollout, with an id of its own, each time it is reverted. */
 const ROLLOUT = /^rollout-[\dT-]{19}-([\da-f-]{36})(?:_([\da-f-]{36}))?\.jsonl(?:\.zst|\.gz)?$/;

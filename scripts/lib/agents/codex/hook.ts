@@ -1,37 +1,44 @@
 import { join } from 'node:path';
-import type { Caller } from '../../conversation/caller.ts';
 import { readText } from '../../system/files.ts';
-import { folderFrom } from '../../system/paths.ts';
-import { claudeHook } from '../claude/hook.ts';
-import type { HookProtocol } from '../hook.ts';
-import { paneUnderCodex } from './caller.ts';
+import { ancestry, processes } from '../../system/processes.ts';
+import { type HookInput, type HookProtocol, passPrompt, toHookEvent } from '../hook.ts';
+import { codexHome } from './files.ts';
+
+export const isServer = (argv: string[]): boolean => argv.includes('app-server');
+
+/**
+ * The pane of a command that Codex runs. The shared daemon gives every thread the `TMUX_PANE` of
+ * the client that started it, so there the variable says nothing.
+ */
+export function paneUnderCodex(): string | undefined {
+  const isShared = [...ancestry(process.ppid)].some((pid) => isServer(processes.argv(pid) ?? []));
+  return (!isShared && process.env.TMUX_PANE) || undefined;
+}
 
 /** Codex took over the shape of Claude Code's hooks, but refuses an answer with a key too many. */
 export const codexHook: HookProtocol = {
   read(text) {
-    const event = claudeHook.read(text);
-    const { id, transcript } = event.caller.conversation!;
-    const caller: Caller = {
-      cwd: event.caller.cwd,
+    const input = JSON.parse(text) as HookInput;
+    const { session_id: id, transcript_path, prompt = '' } = input;
+    const event = toHookEvent(input, {
       // Only a command needs it, and finding it costs calls to `ps` on macOS.
-      pane: /^\s*\$/.test(event.prompt) ? paneUnderCodex() : undefined,
-      inHook: true,
-      conversation: { provider: 'codex', id, transcript: transcript ?? undefined },
-    };
+      pane: /^\s*\$/.test(prompt) ? paneUnderCodex() : undefined,
+      conversation: { provider: 'codex', id, transcript: transcript_path ?? undefined },
+    });
     // A subagent's prompt comes with the id of the thread that runs it.
-    const isSubagent = Boolean((JSON.parse(text) as { agent_id?: string }).agent_id);
-    return { ...event, caller, kind: isSubagent ? undefined : event.kind };
+    return input.agent_id ? { ...event, kind: undefined } : event;
   },
 
   commandIn({ prompt }) {
     const [, name, typed = ''] = prompt.match(/^\s*\$([\w-]+)(?:\s+(.*))?$/s) ?? [];
-    const command = name && readText(skillFile(name))?.match(/<!-- forkmux: ([\w-]+) -->/)?.[1];
+    const command =
+      name && readText(codexSkillFile(name))?.match(/<!-- forkmux: ([\w-]+) -->/)?.[1];
     return command ? { command, typed } : undefined;
   },
 
   block: (reason) => ({ decision: 'block', reason }),
-  tell: (text) => claudeHook.tell(text),
+  pass: passPrompt,
 };
 
-export const skillsFolder = (): string => join(folderFrom('CODEX_HOME', '.codex'), 'skills');
-export const skillFile = (name: string): string => join(skillsFolder(), name, 'SKILL.md');
+export const skillsFolder = (): string => join(codexHome(), 'skills');
+export const codexSkillFile = (name: string): string => join(skillsFolder(), name, 'SKILL.md');

@@ -2,7 +2,7 @@ import { ATTACHMENT, type Entry } from '../../conversation/model.ts';
 import { parseJson } from '../../system/files.ts';
 
 /** The fields that we read of an item of the model's context. */
-export interface Item {
+export interface CodexItem {
   type?: string;
   role?: string;
   content?: Part[];
@@ -41,7 +41,7 @@ const INJECTED = new RegExp(
 );
 
 /** The public record that an item is, if it is one. */
-export function entryOf(item: Item, withoutResults = false): Entry | undefined {
+export function entryOf(item: CodexItem, withoutResults = false): Entry | undefined {
   const { type = '', role } = item;
   const callId = String(item.call_id ?? item.id ?? '');
   if (type === 'message' && (role === 'user' || role === 'assistant')) {
@@ -62,7 +62,7 @@ export function entryOf(item: Item, withoutResults = false): Entry | undefined {
   return undefined;
 }
 
-function typedParts(item: Item): Part[] | undefined {
+function typedParts(item: CodexItem): Part[] | undefined {
   const kinds = item.internal_chat_message_metadata_passthrough?.content_item_kinds;
   return item.content?.filter(({ text = '' }, at) => {
     const kind = kinds?.[at] ?? 'unknown';
@@ -70,7 +70,7 @@ function typedParts(item: Item): Part[] | undefined {
   });
 }
 
-function outputOf({ output, tools = [] }: Item): string {
+function outputOf({ output, tools = [] }: CodexItem): string {
   if (typeof output === 'string') return output;
   if (Array.isArray(output)) return textOf(output);
   return String(output?.content ?? tools.map(({ name }) => name).join('\n'));

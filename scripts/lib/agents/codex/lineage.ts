@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Point } from '../../conversation/model.ts';
 import { namesIn } from '../../system/files.ts';
-import { scanRecords } from '../records.ts';
+import { scanRecords } from '../jsonl/scan.ts';
 import { rolloutIdOf, rolloutPath } from './files.ts';
 
 /** The fields that we read of a rollout's first record. */

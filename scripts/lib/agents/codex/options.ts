@@ -84,7 +84,7 @@ export function without(
 }
 
 /** A setting's value as it stands in the options, without quotes. */
-export function configIn(options: string[], key: string): string | undefined {
+export function configValue(options: string[], key: string): string | undefined {
   const pair = options.findLast((option) => option.startsWith(`${key}=`));
   return pair?.slice(key.length + 1).replace(/^"(.*)"$/, '$1');
 }

@@ -1,7 +1,7 @@
 import { UsageError } from '../../system/errors.ts';
 import type { Launch } from '../../tree/node.ts';
 import type { Freedom } from '../agent.ts';
-import { configIn, withConfig, without } from './options.ts';
+import { configValue, withConfig, without } from './options.ts';
 import type { Settings } from './recent.ts';
 
 /** `permissionMode` is the sandbox, and the rest is in `options`. Plan mode goes with any sandbox. */
@@ -43,9 +43,9 @@ const CHOICES: Record<string, Freedom> = {
 };
 
 export function freedomOf({ permissionMode, options, plan }: CodexLaunch): Freedom {
-  const approval = configIn(options, 'approval_policy');
+  const approval = configValue(options, 'approval_policy');
   // Another agent cannot be given a profile's limits, so it gets the least.
-  if (plan || configIn(options, 'default_permissions')) return 'read';
+  if (plan || configValue(options, 'default_permissions')) return 'read';
   if (permissionMode === 'danger-full-access' && approval === 'never') return 'all';
   if (permissionMode === 'read-only') return approval === 'never' ? 'read' : 'ask';
   return permissionMode && approval !== 'untrusted' ? 'edit' : 'ask';

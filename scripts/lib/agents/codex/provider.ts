@@ -3,7 +3,7 @@ import { parse } from 'smol-toml';
 import { readText } from '../../system/files.ts';
 import type { Launch } from '../../tree/node.ts';
 import { codexHome } from './files.ts';
-import { configIn, optionsIn } from './options.ts';
+import { configValue, optionsIn } from './options.ts';
 
 /**
  * A launch's model service, as the app server is told it. A thread keeps the provider that it was
@@ -15,7 +15,8 @@ export function providerOf({ options }: Launch): object {
   const profile = parse((name && readText(join(codexHome(), `${name}.config.toml`))) ?? '');
   const { model_provider: preset, model_providers } = profile;
   return {
-    modelProvider: configIn(options, 'model_provider') ?? given.get('--local-provider') ?? preset,
+    modelProvider:
+      configValue(options, 'model_provider') ?? given.get('--local-provider') ?? preset,
     config: model_providers && { model_providers },
   };
 }

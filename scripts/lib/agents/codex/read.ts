@@ -8,15 +8,15 @@ import {
   startTurn,
   type Transcript,
 } from '../../conversation/model.ts';
-import { asText, scanRecords } from '../records.ts';
+import { asText, scanRecords } from '../jsonl/scan.ts';
 import { threadName } from './files.ts';
-import { entryOf, type Item } from './items.ts';
+import { type CodexItem, entryOf } from './items.ts';
 import { lineageOf, type Meta } from './lineage.ts';
 
 interface CodexRecord {
   timestamp?: string;
   type?: string;
-  payload?: Item & {
+  payload?: CodexItem & {
     cwd?: string;
     model?: string;
     turn_id?: string;

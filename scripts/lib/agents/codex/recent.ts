@@ -1,6 +1,6 @@
 /** Quick looks at the two ends of a rollout, for commands that cannot afford to read it all. */
 import { parseJson, readPart, unlessMissing } from '../../system/files.ts';
-import { linesFromEnd } from '../tail.ts';
+import { linesFromEnd } from '../jsonl/tail.ts';
 
 /** The fields that we read of a `turn_context` or of a change of settings. */
 export interface Settings {

@@ -1,12 +1,12 @@
 import { processes } from '../../system/processes.ts';
 import type { Pane } from '../../tmux/panes.ts';
 import type { Running } from '../agent.ts';
-import { type Client, clientsIn, type Loaded } from './clients.ts';
+import { clientsIn, type CodexClient, type LoadedThread } from './clients.ts';
 import { threadName } from './files.ts';
 import { activityIn, openingOf, settingsIn } from './recent.ts';
-import { asksForUser, isWorking, titleFits } from './title.ts';
+import { asksForUser, showsWork, titleFits } from './title.ts';
 
-interface Thread extends Loaded {
+interface ActiveThread extends LoadedThread {
   name?: string;
   cwd?: string;
   isBusy: boolean;
@@ -29,7 +29,7 @@ export function runningThreads(panes: Pane[]): Running[] {
   });
 }
 
-function threadsOf(loaded: Loaded[]): Thread[] {
+function threadsOf(loaded: LoadedThread[]): ActiveThread[] {
   return loaded.flatMap((thread) => {
     const { id, rollout, loadedAt } = thread;
     if (rollout && openingOf(rollout).isSubagent) return [];
@@ -39,17 +39,17 @@ function threadsOf(loaded: Loaded[]): Thread[] {
 }
 
 /** Only this client's user can have loaded these or started a turn in them. */
-function ownThread({ pane, cwd }: Client, threads: Thread[]): Thread | undefined {
+function ownThread({ pane, cwd }: CodexClient, threads: ActiveThread[]): ActiveThread | undefined {
   const titled = threads.filter((thread) =>
     titleFits(pane.title, { ...thread, cwd: thread.cwd ?? cwd }),
   );
   return (titled.length > 0 ? titled : threads).sort((a, b) => b.changedAt - a.changedAt)[0];
 }
 
-function sharedThread({ pane, cwd }: Client, pool: Thread[]): Thread | undefined {
-  const tests: ((thread: Thread) => boolean)[] = [
+function sharedThread({ pane, cwd }: CodexClient, pool: ActiveThread[]): ActiveThread | undefined {
+  const tests: ((thread: ActiveThread) => boolean)[] = [
     (thread) => (thread.cwd ?? cwd) === cwd,
-    (thread) => thread.isBusy === isWorking(pane.title),
+    (thread) => thread.isBusy === showsWork(pane.title),
   ];
   // With no name to go by, another folder rules a thread out. With one, the user may have moved it.
   let fitting = pool.filter(
@@ -61,7 +61,7 @@ function sharedThread({ pane, cwd }: Client, pool: Thread[]): Thread | undefined
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
-function toRunning({ pid, pane, cwd }: Client, thread: Thread): Running | undefined {
+function toRunning({ pid, pane, cwd }: CodexClient, thread: ActiveThread): Running | undefined {
   const info = processes.info(pid);
   const isWaiting = asksForUser(pane.title);
   return (

@@ -5,10 +5,10 @@ import { codeOf } from '../../system/errors.ts';
 import { makeFolder, parseJson, sizeOf } from '../../system/files.ts';
 import { cachePath } from '../../system/paths.ts';
 import type { Agent, Seed } from '../agent.ts';
-import { scanRecords } from '../records.ts';
-import { linesFromEnd } from '../tail.ts';
+import { scanRecords } from '../jsonl/scan.ts';
+import { linesFromEnd } from '../jsonl/tail.ts';
 import { codexHome } from './files.ts';
-import { entryOf, type Item } from './items.ts';
+import { type CodexItem, entryOf } from './items.ts';
 import { settingsOf } from './launch.ts';
 import { lineageOf } from './lineage.ts';
 import { without } from './options.ts';
@@ -25,7 +25,7 @@ interface Forked {
 interface Line {
   type?: string;
   ordinal?: number;
-  payload?: Item & { turn_id?: string };
+  payload?: CodexItem & { turn_id?: string };
 }
 
 /** Where Codex is to end a fork's history. With neither, at the end. */
@@ -35,8 +35,8 @@ type Bound = { lastTurnId?: string; beforeTurnId?: string };
  * Has Codex fork the thread before any pane opens. Its answer names the new thread, so forks that
  * start together cannot be mixed up, and nothing that the parent says later is in it.
  */
-export async function seed(fork: Seed, program: string): ReturnType<Agent['seed']> {
-  const { history, name, env } = fork;
+export async function seed(fork: Seed): ReturnType<Agent['seed']> {
+  const { history, name, env, program } = fork;
   const launch: CodexLaunch = fork.launch;
   // The server takes no profile, which may be where these are defined.
   const options = without(

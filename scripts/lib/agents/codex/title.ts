@@ -7,7 +7,7 @@ const SPINNER = /[\u2800-\u28ff] ?/g;
 
 export const asksForUser = (title: string): boolean => /\[ . \] Action Required/.test(title);
 
-export const isWorking = (title: string): boolean =>
+export const showsWork = (title: string): boolean =>
   asksForUser(title) || title.search(SPINNER) >= 0;
 
 /** Whether a client with this title can be showing this thread. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { version } from '../../../../package.json';
 import { type Draft, jsonLines, wellFormed } from '../../conversation/draft.ts';
 import type { Entry } from '../../conversation/model.ts';
-import { saveFile } from '../../system/save.ts';
+import { saveFile } from '../../system/files.ts';
 
 /** Writes a rollout that Codex resumes or forks once it is in its sessions folder. */
 export function writeCodexRollout(draft: Draft, file: string): void {

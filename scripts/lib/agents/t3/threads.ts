@@ -4,19 +4,10 @@ import type { Entry, Provider } from '../../conversation/model.ts';
 import { ForkmuxError, messageOf } from '../../system/errors.ts';
 import { parseJson } from '../../system/files.ts';
 import { folderFrom } from '../../system/paths.ts';
-import { asText } from '../records.ts';
+import type { FrontEnd, Thread } from '../agent.ts';
+import { asText } from '../jsonl/scan.ts';
 
-/** A T3 Code thread. T3 Code runs an agent, whose own transcript holds the conversation. */
-export interface T3Thread {
-  id: string;
-  title: string | undefined;
-  cwd: string | undefined;
-  model: string | undefined;
-  /** T3 Code's name for the agent. */
-  driver: string | undefined;
-  provider: Provider | undefined;
-  nativeId: string | undefined;
-}
+export const t3: FrontEnd = { title: 'T3 Code', threads: t3Threads, messages: t3Messages };
 
 type Row = Record<string, string | null>;
 
@@ -50,8 +41,8 @@ const STORES = [
   },
 ];
 
-/** The threads whose id starts so, in any case. SQLite is loaded only where T3 Code has a store. */
-export async function t3Threads(prefix: string): Promise<T3Thread[]> {
+/** SQLite is loaded only where T3 Code has a store. */
+async function t3Threads(prefix: string): Promise<Thread[]> {
   const rows = await query(
     ({ threads }) => `${threads}
       LEFT JOIN projection_projects p ON p.project_id = t.project_id
@@ -61,8 +52,7 @@ export async function t3Threads(prefix: string): Promise<T3Thread[]> {
   return rows.map(threadOf);
 }
 
-/** T3 Code's own copy of what was said, which has no tool calls. */
-export async function t3Messages(id: string): Promise<Entry[]> {
+async function t3Messages(id: string): Promise<Entry[]> {
   const rows = await query(
     ({ messages }) => `${messages}
       AND thread_id = ? ORDER BY created_at, rowid`,
@@ -100,7 +90,7 @@ async function query(
   return [];
 }
 
-function threadOf(row: Row): T3Thread {
+function threadOf(row: Row): Thread {
   const json = <T>(text: string | null | undefined): Partial<T> => parseJson(text ?? '') ?? {};
   const thread = json<{ worktreePath: string; modelSelection: { model?: string } }>(
     row.payload_json,

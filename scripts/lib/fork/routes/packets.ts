@@ -1,12 +1,12 @@
-import { askOnce, type Client } from '../../agents/headless.ts';
+import { askOnce, type HeadlessClient } from '../../agents/headless.ts';
 import type { Conversation } from '../../conversation/model.ts';
 import {
   attachmentsIn,
   characters,
   publicRecords,
   renderRecords,
+  sharedHistory,
 } from '../../conversation/packet.ts';
-import { sharedHistory } from '../../conversation/shared-history.ts';
 import { ForkmuxError } from '../../system/errors.ts';
 import { plural } from '../../system/text.ts';
 import { badSelection, selected, selectionPrompt } from './selection.ts';
@@ -48,7 +48,7 @@ export async function directPacket(conversation: Conversation, budget: number): 
 export async function selectorPacket(
   { id, turns }: Conversation,
   budget: number,
-  client: Client,
+  client: HeadlessClient,
   task?: string,
 ): Promise<Packet> {
   const { records, masked } = await publicRecords(turns);

@@ -2,16 +2,21 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readConversation } from '../../agents/read.ts';
-import { readAccessTo, writeTranscript } from '../../agents/write.ts';
-import { leftOut, omissions } from '../../conversation/dialogue.ts';
+import { agentOf } from '../../agents/registry.ts';
 import type { Draft } from '../../conversation/draft.ts';
 import type { Conversation } from '../../conversation/model.ts';
-import { characters, publicRecords, renderRecords } from '../../conversation/packet.ts';
-import { saveFile } from '../../system/save.ts';
+import {
+  characters,
+  leftOut,
+  omissions,
+  publicRecords,
+  renderRecords,
+} from '../../conversation/packet.ts';
+import { saveFile } from '../../system/files.ts';
 import { plural } from '../../system/text.ts';
-import { environmentFor, launchOf, programFor } from '../inherit.ts';
+import { currentLaunch, environmentFor, programFor } from '../inherit.ts';
+import type { Carried, RouteParts, RoutePlan } from '../plan.ts';
 import type { ForkRequest } from '../request.ts';
-import type { Carried, RouteParts, RoutePlan } from '../route.ts';
 import { directPacket, type Packet, selectorPacket } from './packets.ts';
 
 const DEFAULT_BUDGET = 24_000;
@@ -41,7 +46,7 @@ export async function planRewrite(parts: RouteParts, request: ForkRequest): Prom
             provider: source.provider,
             program: programFor(source.provider, env),
             env,
-            launch: await launchOf(source),
+            launch: await currentLaunch(source),
           },
           prompt,
         ));
@@ -62,7 +67,7 @@ export async function planRewrite(parts: RouteParts, request: ForkRequest): Prom
     history_file: history?.path,
     packet: text,
     notes,
-    options: history ? readAccessTo(provider, history.path) : [],
+    options: (history && agentOf(provider).readAccessTo?.(history.path)) ?? [],
     carry() {
       if (history) saveFile(history.path, history.text);
       return written(parts, turns);
@@ -94,7 +99,7 @@ function written({ id, provider, source, workspace }: RouteParts, turns: Draft['
   const done = (): void => rmSync(folder, { recursive: true, force: true });
   const path = join(folder, `${id}.jsonl`);
   try {
-    writeTranscript(provider, { id, cwd: workspace.cwd, turns }, path);
+    agentOf(provider).write({ id, cwd: workspace.cwd, turns }, path);
   } catch (error) {
     done();
     throw error;

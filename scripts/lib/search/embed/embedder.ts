@@ -1,4 +1,4 @@
-import type { Config } from '../../setup/config/schema.ts';
+import type { Config } from '../../config/schema.ts';
 import { isDownloaded, localModel } from './models.ts';
 
 export type EmbeddingSettings = Config['embedding'];
@@ -38,15 +38,4 @@ export function needsDownload({ provider, model }: EmbeddingSettings): boolean {
 /** `query` starts soonest and gives up soonest; the others are for many texts. */
 export type Purpose = 'query' | 'background' | 'foreground';
 
-export async function openEmbedder(
-  settings: EmbeddingSettings,
-  purpose: Purpose,
-): Promise<Embedder> {
-  if (settings.provider === 'local') {
-    const { openLocal } = await import('./local.ts');
-    return openLocal(localModel(settings.model), purpose);
-  }
-  const { openRemote } = await import('./remote.ts');
-  const { provider, url, dimension } = settings;
-  return openRemote({ provider, url, dimension, model: modelName(settings) }, purpose);
-}
+export type Encode = (text: string) => Float32Array | Promise<Float32Array>;

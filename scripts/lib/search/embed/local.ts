@@ -3,13 +3,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ForkmuxError, messageOf } from '../../system/errors.ts';
 import { isFolder } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
-import type { Embedder, Purpose } from './embedder.ts';
+import type { Embedder, Encode, Purpose } from './embedder.ts';
 import { configIn, isStatic, type LocalModel, outlineName, weightsIn } from './models.ts';
 import { openStatic } from './static.ts';
 import { openTokenizer } from './tokenizer.ts';
 import { openTransformer } from './transformer.ts';
-
-export type Encode = (text: string) => Float32Array | Promise<Float32Array>;
 
 export async function openLocal(model: LocalModel, purpose: Purpose): Promise<Embedder> {
   if (!model.folder) {

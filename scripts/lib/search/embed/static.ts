@@ -1,5 +1,5 @@
 import { readPart } from '../../system/files.ts';
-import type { Encode } from './local.ts';
+import type { Encode } from './embedder.ts';
 import { type Stored, tensorsIn } from './safetensors.ts';
 import type { Tokenize } from './tokenizer.ts';
 

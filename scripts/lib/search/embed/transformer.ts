@@ -2,8 +2,7 @@ import { availableParallelism, loadavg } from 'node:os';
 import type * as Onnx from 'onnxruntime-node';
 import { ForkmuxError, messageOf } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
-import type { Purpose } from './embedder.ts';
-import type { Encode } from './local.ts';
+import type { Encode, Purpose } from './embedder.ts';
 import type { Tokenize } from './tokenizer.ts';
 
 /** Sentence models are trained on no more, and attention grows with its square. */

@@ -1,6 +1,6 @@
+import { kindOf } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
-import { kindOf } from '../store/ids.ts';
-import { byFamily, chunksWith, fillIn, type Found, lookUpAll } from './postings.ts';
+import { byFamily, chunksWith, fillIn, type FoundTerm, lookUpAll } from './postings.ts';
 import type { Scope } from './scope.ts';
 import type { Term } from './terms.ts';
 
@@ -35,7 +35,7 @@ export interface Keywords {
   whole(family: number, only?: Map<number, unknown>): WholeMatch;
 }
 
-type Weighed = Found & { rarity: number; weight: number; covers: number };
+type Weighed = FoundTerm & { rarity: number; weight: number; covers: number };
 
 /** The families in `also` get a close look even if their words alone would not earn it. */
 export function matchKeywords(
@@ -83,7 +83,7 @@ export function matchKeywords(
 // A function of its own, or V8 optimises all of `whole` and the process waits for that at exit.
 const mentions = (ids: number[]): number => ids.reduce((sum, id) => sum + MENTION[kindOf(id)]!, 0);
 
-function weighed(term: Found, { chunks, families }: Scope): Weighed {
+function weighed(term: FoundTerm, { chunks, families }: Scope): Weighed {
   const rarity = idf(term.count, chunks);
   const covers = term.share * (term.count > 0 ? rarity : absence(chunks));
   return { ...term, rarity, weight: idf(term.families, families), covers };

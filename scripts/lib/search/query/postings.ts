@@ -1,5 +1,5 @@
+import { FAMILY_SPAN } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
-import { FAMILY_SPAN } from '../store/ids.ts';
 import type { Scope } from './scope.ts';
 import type { Term } from './terms.ts';
 
@@ -9,7 +9,7 @@ const RARE = 2000;
 export type ByFamily = Map<number, number[]>;
 
 /** Where a term is in the index. */
-export interface Found extends Term {
+export interface FoundTerm extends Term {
   /** The number of chunks that have it. */
   count: number;
   /** The number of families that have it. For a common term, an estimate. */
@@ -20,9 +20,9 @@ export interface Found extends Term {
 }
 
 /** What was found for the last query. While the user types, only its last word differs. */
-const last = new WeakMap<Index, { revision: string; found: Map<string, Found> }>();
+const last = new WeakMap<Index, { revision: string; found: Map<string, FoundTerm> }>();
 
-export function lookUpAll(index: Index, terms: Term[], scope: Scope): Found[] {
+export function lookUpAll(index: Index, terms: Term[], scope: Scope): FoundTerm[] {
   const revision = index.revision();
   const before = last.get(index);
   const found = terms.map((term) => {
@@ -36,7 +36,7 @@ export function lookUpAll(index: Index, terms: Term[], scope: Scope): Found[] {
   return found;
 }
 
-function lookUp(index: Index, term: Term, scope: Scope): Found {
+function lookUp(index: Index, term: Term, scope: Scope): FoundTerm {
   // FTS5 gathers all of a prefix's matches each time it is asked, so a prefix is asked once.
   const first = chunksWith(index, term.match, term.isPrefix ? -1 : RARE);
   const ids = byFamily(first, scope);
@@ -48,7 +48,7 @@ function lookUp(index: Index, term: Term, scope: Scope): Found {
 }
 
 /** Looks up a common term in these families. Each is a range of ids, which FTS5 skips to. */
-export function fillIn(index: Index, term: Found, families: number[], scope: Scope): void {
+export function fillIn(index: Index, term: FoundTerm, families: number[], scope: Scope): void {
   const wanted = term.isCommon ? families.filter((family) => !term.ids.has(family)) : [];
   if (wanted.length === 0) return;
   const found = index.json<number[]>(

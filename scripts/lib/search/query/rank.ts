@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { folderTest } from '../folders.ts';
+import { folderTest } from '../../system/paths.ts';
 import type { Index } from '../store/database.ts';
 import { type Listed, listedOf } from '../store/rows.ts';
 import type { Near } from '../vectors/meaning.ts';

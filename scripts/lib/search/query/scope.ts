@@ -1,7 +1,7 @@
 import type { Provider } from '../../conversation/model.ts';
-import { folderTest } from '../folders.ts';
+import { folderTest } from '../../system/paths.ts';
+import { familyFinder } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
-import { familyFinder } from '../store/ids.ts';
 
 export interface Filter {
   /** A folder, which takes in those under it, or a project's name. */

@@ -1,17 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { readConversation } from '../../agents/read.ts';
+import type { HistoryFile } from '../../archive/history-files.ts';
+import { labelled, type Loaded, loadHistoryFile } from '../../archive/load.ts';
+import { type Labels, readNotes } from '../../archive/notes.ts';
+import { archive, trimArchive } from '../../archive/write.ts';
+import type { Config } from '../../config/schema.ts';
 import type { Conversation } from '../../conversation/model.ts';
-import type { Config } from '../../setup/config/schema.ts';
 import { ForkmuxError, messageOf } from '../../system/errors.ts';
 import { oneLine } from '../../system/text.ts';
 import { pause } from '../../system/wait.ts';
-import { archive, trimArchive } from '../archive/write.ts';
-import { type Labels, readNotes } from '../notes.ts';
-import { labelled, type Loaded, loadSource } from '../load.ts';
 import { type Chunk, chunksOf, labelChunks } from './chunks.ts';
 import type { Index } from './database.ts';
-import type { Changes, Refreshed, RefreshOptions } from './refresh.ts';
-import type { Source } from './sources.ts';
 import { removeConversation, storeConversation, storeProblem } from './write.ts';
 
 /** How long one transaction goes on: all that a kill can lose, or another writer must wait. */
@@ -19,16 +18,16 @@ const BATCH_MS = 500;
 /** After this many changes, the whole keyword index is merged into one segment. */
 const MANY = 100;
 
-export async function applyChanges(
+export async function indexChanges(
   index: Index,
-  { stale, gone }: Changes,
+  { stale, gone }: IndexChanges,
   config: Config,
   { seconds, again, onProgress }: RefreshOptions,
 ): Promise<Refreshed> {
   const deadline = Date.now() + (seconds ?? Infinity) * 1000;
   const patience = seconds === undefined ? 120 : 2;
   // Another process may be working through the same list.
-  const isDone = (source: Source): boolean =>
+  const isDone = (source: HistoryFile): boolean =>
     index.value('SELECT stamp FROM conversations WHERE id = ?', source.id) === source.stamp &&
     !again?.(source);
 
@@ -74,12 +73,12 @@ export async function applyChanges(
 
 async function take(
   index: Index,
-  source: Source,
+  source: HistoryFile,
   own: Labels | undefined,
 ): Promise<Conversation | void> {
   let loaded: Loaded;
   try {
-    loaded = await loadSource(source);
+    loaded = await loadHistoryFile(source);
   } catch (error) {
     if (!(error instanceof ForkmuxError)) throw error;
     return storeProblem(index, source, error.message);
@@ -106,7 +105,7 @@ async function take(
 
 async function keep(
   index: Index,
-  source: Source,
+  source: HistoryFile,
   conversation: Conversation,
   config: Config,
 ): Promise<void> {
@@ -146,4 +145,27 @@ async function subagentChunks({ provider, id, turns, subagents }: Conversation):
     for (const turn of log?.turns ?? []) chunks.push(chunksOf({ ...turn, number }, true));
   }
   return chunks.flat();
+}
+
+export interface RefreshOptions {
+  /** Starts nothing new after this long, and waits only briefly for another writer. */
+  seconds?: number;
+  /** Leaves all others for later. */
+  only?(source: HistoryFile): boolean;
+  /** Reads these again, changed or not. */
+  again?(source: HistoryFile): boolean;
+  onProgress?(done: number, total: number): void;
+}
+
+export interface IndexChanges {
+  /** Newest first. */
+  stale: HistoryFile[];
+  gone: string[];
+}
+
+export interface Refreshed {
+  /** Conversations that were read or removed. */
+  changed: number;
+  /** Conversations that there was no time for. */
+  left: number;
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Entry, Turn } from '../../conversation/model.ts';
-import { type Kind, KINDS } from './ids.ts';
+import { type Kind, KINDS } from './chunk-ids.ts';
 
 export interface Chunk {
   /** The same in every fork that shares the text. */

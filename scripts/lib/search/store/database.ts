@@ -6,7 +6,7 @@ import { ForkmuxError, messageOf } from '../../system/errors.ts';
 import { makeFolder } from '../../system/files.ts';
 import { cachePath } from '../../system/paths.ts';
 import { poll } from '../../system/wait.ts';
-import { diskError, isDamage, isDiskTrouble } from './trouble.ts';
+import { damageError, diskError, isDamage, isDiskTrouble } from './errors.ts';
 
 /** Each version has a folder of its own, so an index is never opened by another version. */
 export const indexFolder = (): string => cachePath('index', 'v1');
@@ -122,7 +122,7 @@ export class Index {
   /** Throws as any other use would, if there is damage anywhere. */
   check(): void {
     const verdict = this.value('PRAGMA quick_check(1)');
-    if (verdict !== 'ok') throw new Error(`The index is corrupt: ${verdict}`);
+    if (verdict !== 'ok') throw damageError(verdict);
   }
 
   /** False once the file has been removed or replaced, after which writing to it is in vain. */

@@ -1,32 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { Config } from '../../setup/config/schema.ts';
-import { readNotes } from '../notes.ts';
+import { archivePolicy, type HistoryFile, listHistoryFiles } from '../../archive/history-files.ts';
+import { readNotes } from '../../archive/notes.ts';
+import type { Config } from '../../config/schema.ts';
+import type { IndexChanges, Refreshed, RefreshOptions } from './changes.ts';
 import type { Index } from './database.ts';
-import { archivePolicy, listSources, type Source } from './sources.ts';
 import { startMark } from './unchanged.ts';
-
-export interface RefreshOptions {
-  /** Starts nothing new after this long, and waits only briefly for another writer. */
-  seconds?: number;
-  /** Leaves all others for later. */
-  only?(source: Source): boolean;
-  /** Reads these again, changed or not. */
-  again?(source: Source): boolean;
-  onProgress?(done: number, total: number): void;
-}
-
-export interface Changes {
-  /** Newest first. */
-  stale: Source[];
-  gone: string[];
-}
-
-export interface Refreshed {
-  /** Conversations that were read or removed. */
-  changed: number;
-  /** Conversations that there was no time for. */
-  left: number;
-}
 
 /** Brings the keyword index and the archive up to date with the files, newest first. */
 export async function refresh(
@@ -38,7 +16,7 @@ export async function refresh(
   const changes = changesIn(index, config, options);
   const result =
     changes.stale.length + changes.gone.length > 0
-      ? await (await import('./changes.ts')).applyChanges(index, changes, config, options)
+      ? await (await import('./changes.ts')).indexChanges(index, changes, config, options)
       : { changed: 0, left: 0 };
   if (result.left === 0 && !options.only) markUpToDate();
   return result;
@@ -46,12 +24,12 @@ export async function refresh(
 
 type Known = [id: string, stamp: string, original: string | null];
 
-function changesIn(index: Index, config: Config, { again, only }: RefreshOptions): Changes {
+function changesIn(index: Index, config: Config, { again, only }: RefreshOptions): IndexChanges {
   const known = index.json<Known[]>(
     `SELECT json_group_array(json_array(id, stamp, iif(origin = 'agent', path, NULL)))
      FROM conversations`,
   );
-  const sources = listSources(config);
+  const sources = listHistoryFiles(config);
   const { forgotten, labels } = readNotes();
   for (const id of forgotten) sources.delete(id);
 
@@ -65,7 +43,7 @@ function changesIn(index: Index, config: Config, { again, only }: RefreshOptions
   }
 
   const policy = archivePolicy(config);
-  const stale: Source[] = [];
+  const stale: HistoryFile[] = [];
   for (const source of sources.values()) {
     const label = labels.get(source.id);
     source.stamp += ` ${policy} ${label ? JSON.stringify(label) : ''}`;

@@ -1,6 +1,6 @@
+import type { Origin } from '../../archive/history-files.ts';
 import type { Provider } from '../../conversation/model.ts';
 import type { Index } from './database.ts';
-import type { Origin } from './sources.ts';
 
 /** An indexed conversation, as commands give it. */
 export interface Listed {

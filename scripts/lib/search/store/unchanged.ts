@@ -1,12 +1,12 @@
-import { spawn } from 'node:child_process';
 import { renameSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Config } from '../../setup/config/schema.ts';
+import { archivePolicy, historyFolders } from '../../archive/history-files.ts';
+import { notesStore } from '../../archive/notes.ts';
+import type { Config } from '../../config/schema.ts';
 import { readText } from '../../system/files.ts';
 import { dataPath } from '../../system/paths.ts';
-import { notesPath } from '../notes.ts';
+import { isUnchangedSince } from '../../system/programs.ts';
 import { type Index, indexFolder } from './database.ts';
-import { archivePolicy, sourceFolders } from './sources.ts';
 
 /** Some file systems keep times no finer than this. */
 export const SETTLED_MS = 2000;
@@ -15,21 +15,15 @@ const MANY = 100;
 
 const markPath = (): string => join(indexFolder(), 'up-to-date');
 
-/**
- * Whether the index is surely up to date. `find` compares thousands of files with the mark in a
- * fifth of the time that it takes to list them here. Any doubt or failure gives false.
- */
-export function isUnchanged(index: Index, config: Config): Promise<boolean> {
-  return new Promise<boolean>((answer, fail) => {
+/** Whether the index is surely up to date. Any doubt or failure gives false. */
+export async function isUnchanged(index: Index, config: Config): Promise<boolean> {
+  try {
     const count = countIn(index);
-    if (count < MANY || readText(markPath()) !== `${count} ${circumstances(config)}`)
-      return answer(false);
-    // With `+`, a command that fails makes `find` fail. That spares setting up a pipe.
-    const test = ['-cnewer', markPath(), '-exec', 'false', '{}', '+'];
-    spawn('find', ['-L', ...sourceFolders(config), ...test], { stdio: 'ignore' })
-      .on('error', fail)
-      .on('exit', (status) => answer(status === 0));
-  }).catch(() => false);
+    const isMarked = count >= MANY && readText(markPath()) === `${count} ${circumstances(config)}`;
+    return isMarked && (await isUnchangedSince(markPath(), historyFolders(config)));
+  } catch {
+    return false;
+  }
 }
 
 /** Call it before listing the files. It gives the function to call once all of them are in. */
@@ -53,8 +47,8 @@ const countIn = (index: Index): number => index.value('SELECT count(*) FROM conv
 /** All but the files' own times that says what the index should hold. */
 function circumstances(config: Config): string {
   return JSON.stringify([
-    sourceFolders(config),
-    [notesPath(), dataPath('archive')].map((path) => [
+    historyFolders(config),
+    [notesStore().path, dataPath('archive')].map((path) => [
       path,
       statSync(path, { throwIfNoEntry: false })?.ctimeMs,
     ]),

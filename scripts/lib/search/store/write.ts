@@ -1,15 +1,15 @@
+import type { HistoryFile } from '../../archive/history-files.ts';
 import type { Conversation } from '../../conversation/model.ts';
+import { FAMILY_SPAN, familyFinder, hasVectors } from './chunk-ids.ts';
 import type { Chunk } from './chunks.ts';
 import type { Index } from './database.ts';
-import { FAMILY_SPAN, familyFinder, hasVectors } from './ids.ts';
 import { heldBy } from './rows.ts';
-import type { Source } from './sources.ts';
 import { indexable } from './words.ts';
 
 /** Makes the index hold exactly these chunks for a conversation. Known ones cost no writing. */
 export function storeConversation(
   index: Index,
-  source: Source,
+  source: HistoryFile,
   conversation: Conversation & { tags: string[] },
   all: Chunk[],
 ): void {
@@ -62,7 +62,7 @@ export function storeConversation(
 }
 
 /** Keeps what the index already has of it, and tries again when its file changes. */
-export function storeProblem(index: Index, { id, stamp }: Source, problem: string): void {
+export function storeProblem(index: Index, { id, stamp }: HistoryFile, problem: string): void {
   const key = keyFor(index, id);
   index.run('UPDATE conversations SET stamp = ?, problem = ? WHERE key = ?', stamp, problem, key);
 }

@@ -1,15 +1,9 @@
-import { loadConfig } from '../../setup/config/load.ts';
-import type { Config } from '../../setup/config/schema.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
 import { ForkmuxError } from '../../system/errors.ts';
-import {
-  type EmbeddingSettings,
-  needsDownload,
-  openEmbedder,
-  prefixesOf,
-  spaceName,
-} from '../embed/embedder.ts';
+import { type EmbeddingSettings, needsDownload, prefixesOf, spaceName } from '../embed/embedder.ts';
 import { localModel } from '../embed/models.ts';
-import type { MaintainOptions } from '../maintain.ts';
+import { openEmbedder } from '../embed/open.ts';
 import type { Index } from '../store/database.ts';
 import { findCentres } from './centres.ts';
 import { extendGraph } from './graph.ts';
@@ -77,4 +71,16 @@ async function makeVectors(
 async function arrange(index: Index): Promise<void> {
   await findCentres(index);
   await extendGraph(index);
+}
+
+export type Stage = 'waiting' | 'reading' | 'downloading' | 'embedding';
+
+export interface MaintainOptions {
+  /** Leaves vectors and topics out. */
+  keyword?: boolean;
+  /** Fetches the model if it is not here yet. The user should have been told. */
+  download?: boolean;
+  /** Uses several cores, checks the whole index, and waits for a worker that is running. */
+  foreground?: boolean;
+  onProgress?(stage: Stage, done: number, total: number): void;
 }

@@ -1,6 +1,6 @@
 import type { Embedder } from '../embed/embedder.ts';
+import { KINDS } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
-import { KINDS } from '../store/ids.ts';
 import { removeGraphs } from './graph.ts';
 import { passagesOf } from './language.ts';
 import { quantise } from './math.ts';

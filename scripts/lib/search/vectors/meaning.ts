@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ForkmuxError } from '../../system/errors.ts';
 import { clip } from '../../system/text.ts';
-import { type EmbeddingSettings, openEmbedder, prefixesOf } from '../embed/embedder.ts';
+import { type EmbeddingSettings, prefixesOf } from '../embed/embedder.ts';
+import { openEmbedder } from '../embed/open.ts';
 import type { Index } from '../store/database.ts';
 import { nearestCentres } from './centres.ts';
 import { openGraph } from './graph.ts';

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { KINDS } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
-import { KINDS } from '../store/ids.ts';
 import { topicsOf } from './language.ts';
 
 /** wink-nlp is slow, so it reads this many chunks of a conversation, spread over its length. */

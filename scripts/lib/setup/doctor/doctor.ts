@@ -1,28 +1,28 @@
+import type { Checks, Finding, InstallOptions } from '../../agents/setup.ts';
 import type { Caller } from '../../conversation/caller.ts';
-import { look, type World } from '../../fork/world.ts';
+import { type LiveTree, loadLiveTree } from '../../live/live-tree.ts';
 import { messageOf } from '../../system/errors.ts';
-import type { InstallOptions } from '../install/part.ts';
-import type { Finding, Verdict } from './finding.ts';
 import { installationChecks } from './installation.ts';
-import { checkClaude, checkCodex, checkGit, checkNode, checkTmux } from './programs.ts';
+import { agentChecks, checkGit, checkNode, checkTmux } from './programs.ts';
 import { checkConfig, checkConversation, checkForks, checkStateFile } from './state.ts';
+import { storeChecks } from './stores.ts';
 
 /** Checks everything that forkmux stands on. One check's error does not stop the others. */
-export function doctor(options: InstallOptions, caller: Caller): Promise<Finding[]> {
-  let looking: Promise<World> | undefined;
-  const world = (): Promise<World> => (looking ??= look());
-  const checks: Record<string, () => Verdict | Promise<Verdict>> = {
+export async function doctor(options: InstallOptions, caller: Caller): Promise<Finding[]> {
+  let looking: Promise<LiveTree> | undefined;
+  const liveTree = (): Promise<LiveTree> => (looking ??= loadLiveTree());
+  const checks: Checks = {
     node: checkNode,
     tmux: checkTmux,
-    claude: checkClaude,
-    codex: checkCodex,
+    ...agentChecks(),
     git: checkGit,
-    ...installationChecks(options, caller.cwd),
+    ...(await installationChecks(options, caller.cwd)),
     config: checkConfig,
     // Before the first look, which mends a corrupt file.
     'state file': checkStateFile,
-    forks: async () => checkForks(await world()),
-    conversation: async () => checkConversation(await world(), caller),
+    ...storeChecks(),
+    forks: async () => checkForks(await liveTree()),
+    conversation: async () => checkConversation(await liveTree(), caller),
   };
   return Promise.all(
     Object.entries(checks).map(async ([name, check]): Promise<Finding> => {

@@ -1,16 +1,16 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
+import { ok, type Verdict, warning } from '../../agents/setup.ts';
+import { resolveSetting } from '../../config/load.ts';
+import { findSetting, SETTINGS } from '../../config/settings.ts';
 import type { Caller } from '../../conversation/caller.ts';
-import { ownSource } from '../../fork/source.ts';
-import { statusOf, type World } from '../../fork/world.ts';
+import { type LiveTree, statusOf } from '../../live/live-tree.ts';
+import { ownSource } from '../../live/source.ts';
 import { unlessMissing } from '../../system/files.ts';
 import { shortPath } from '../../system/paths.ts';
 import { oneLine, plural } from '../../system/text.ts';
+import { readTree, treePath } from '../../tree/file.ts';
 import type { State } from '../../tree/node.ts';
-import { readTree, treePath } from '../../tree/read.ts';
-import { resolveSetting } from '../config/load.ts';
-import { findSetting, SETTINGS } from '../config/settings.ts';
-import { ok, type Verdict, warning } from './finding.ts';
 
 export function checkConfig(): Verdict {
   for (const setting of SETTINGS) resolveSetting(setting);
@@ -29,12 +29,12 @@ export function checkStateFile(): Verdict {
   );
 }
 
-export function checkForks(world: World): Verdict {
-  const forks = [...world.tree.values()].filter((node) => node.parent && !node.closed_at);
+export function checkForks(liveTree: LiveTree): Verdict {
+  const forks = [...liveTree.tree.values()].filter((node) => node.parent && !node.closed_at);
   const named = (state: State): string =>
     oneLine(
       forks
-        .filter((node) => statusOf(world, node).state === state)
+        .filter((node) => statusOf(liveTree, node).state === state)
         .map(({ name }) => name)
         .join(', '),
       200,
@@ -52,9 +52,9 @@ export function checkForks(world: World): Verdict {
   );
 }
 
-export function checkConversation(world: World, caller: Caller): Verdict {
-  const source = ownSource(world, caller);
-  if (!source) return ok(`none here, ${world.live.length} open elsewhere`);
+export function checkConversation(liveTree: LiveTree, caller: Caller): Verdict {
+  const source = ownSource(liveTree, caller);
+  if (!source) return ok(`none here, ${liveTree.running.length} open elsewhere`);
   const { id, node, pane } = source;
   const name = node ? `${oneLine(node.name)}, ${id}` : id;
   if (pane) return ok(`${name}, in pane ${pane.id}`);

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { Part } from '../../agents/setup.ts';
+import { isOurs, placeFile, removeFile } from '../../system/owned-files.ts';
 import { folderFrom, packageRoot } from '../../system/paths.ts';
 import { completionScript, type Shell, SHELLS } from '../completion-scripts.ts';
-import { isOurs, placeFile, removeFile } from './owned.ts';
-import type { Part } from './part.ts';
 
 const shared = (path: string): string => join(folderFrom('XDG_DATA_HOME', '.local/share'), path);
 

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
-import { homedir } from 'node:os';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
+import type { Part } from '../../agents/setup.ts';
 import { isFolder, makeFolder, parseJson, readText, unlessMissing } from '../../system/files.ts';
-import { dataPath, packageRoot } from '../../system/paths.ts';
-import { shellQuote } from '../../system/text.ts';
-import type { Change, Part } from './part.ts';
+import { programFolder } from '../../system/installed.ts';
+import type { Change } from '../../system/owned-files.ts';
+import { packageRoot } from '../../system/paths.ts';
 
 /** What the program needs to run and to install itself again, besides its native packages. */
 const OWN_FILES = [
@@ -23,19 +23,6 @@ const UNUSED = new RegExp(
   `\\.(c|cc|cpp|h|o|map|d\\.[cm]?ts)$|^(?!${process.platform})(darwin|linux|win32)(-|$)|^(?!${process.arch})(x64|arm64)$`,
 );
 
-export const programFolder = (): string => dataPath('program');
-
-export const launcher = (): string => join(programFolder(), 'bin/forkmux');
-
-/** A file of the program as a shell word that also holds on another machine with these dotfiles. */
-export function programWord(file: string): string {
-  const path = join(programFolder(), file);
-  const underHome = relative(homedir(), path);
-  return underHome.startsWith('..') ? shellQuote(path) : `"$HOME"/${shellQuote(underHome)}`;
-}
-
-export const launcherWord = (): string => programWord('bin/forkmux');
-
 /** A copy of the program that outlives npx's cache, a Node version's folder or a checkout. */
 export const program: Part = {
   name: 'program',
@@ -50,6 +37,7 @@ export const program: Part = {
       .map((suffix) => programFolder() + suffix)
       .filter(isFolder)
       .map((path): Change => ({ action: 'remove', path, apply: () => removeFolder(path) })),
+  isVital: ({ action }) => action === 'add',
 };
 
 function copyProgram(target: string): void {

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { bin } from '../../../../package.json';
+import { ok, type Part, warning } from '../../agents/setup.ts';
+import { launcherWord } from '../../system/installed.ts';
+import { placeFile, removeFile } from '../../system/owned-files.ts';
 import { claudeHome, shortPath, userPath } from '../../system/paths.ts';
-import { placeFile, removeFile } from './owned.ts';
-import type { Part } from './part.ts';
-import { launcherWord } from './program.ts';
 
 const PROGRAMS = Object.keys(bin);
 const GET_FORKED_SCRIPTS = ['this', 'that', 'off', 'queue', 'doctor'];
@@ -19,6 +19,10 @@ export const shellPrograms: Part = {
       placeFile(join(userBin(), name), script(name === 'forkmux' ? [] : [name])),
     ),
   uninstall: () => PROGRAMS.flatMap((name) => removeFile(join(userBin(), name))),
+  check() {
+    const advice = pathAdvice();
+    return advice ? warning('your shell may not find forkmux', advice) : ok('up to date');
+  },
 };
 
 /** The paths that get-forked's users have in their permission rules and dotfiles. */

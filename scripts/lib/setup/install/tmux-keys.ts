@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { ok, type Part } from '../../agents/setup.ts';
 import { readText } from '../../system/files.ts';
+import { programWord } from '../../system/installed.ts';
+import { editFile } from '../../system/owned-files.ts';
 import { folderFrom, shortPath, userPath } from '../../system/paths.ts';
-import { editFile } from './owned.ts';
-import type { Part } from './part.ts';
-import { programWord } from './program.ts';
 
 const MARK = '# forkmux: keys and status segment';
 const OUR_LINE = new RegExp(`^.*${MARK}[ \\t]*(\\r?\\n|$)`, 'gm');
@@ -25,6 +25,8 @@ export const tmuxKeys: Part = {
     confFiles()
       .filter(hasOurLine)
       .flatMap((path) => editFile(path, 'without our line', (text) => text.replace(OUR_LINE, ''))),
+  check: () =>
+    ok(hasTmuxKeys() ? 'up to date' : 'not added; forkmux install --tmux or TPM adds them'),
 };
 
 export const hasTmuxKeys = (): boolean => confFiles().some(hasOurLine);

@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn } from '../../system/files.ts';
+import { launcher } from '../../system/installed.ts';
+import { type Change, isOurs, placeFile, removeFile } from '../../system/owned-files.ts';
+import { packageRoot } from '../../system/paths.ts';
+import { shellQuote } from '../../system/text.ts';
+import { hookRunner, placeHooks } from '../hook-settings.ts';
+import { type AgentSetup, failure, type InstallOptions, ok, type Part } from '../setup.ts';
+import { checkClaude, disabledHooks } from './doctor.ts';
+import {
+  claudeHooks,
+  commandFile,
+  commandsFolder,
+  PLUGIN_LAUNCHER,
+  pluginFiles,
+  settingsFile,
+  skillFile,
+} from './extensions.ts';
+import { isPluginInUse } from './requirements.ts';
+
+/** Command files that do nothing but start get-forked or smart-fork. */
+const OLDER_COMMAND =
+  /\.claude\/scripts\/fork-(this|that|off|queue|doctor)\.sh|smart-fork\b.*\.[jt]s\b/;
+
+const hooks: Part = {
+  name: 'hooks',
+  install: () => placeHooks(settingsFile(), claudeHooks(hookRunner())),
+  uninstall: () => placeHooks(settingsFile()),
+  isVital: () => true,
+  check: ({ cwd }) => disabledHooks(cwd) ?? ok('installed'),
+};
+
+const skill: Part = {
+  name: 'skill',
+  install() {
+    const shipped = readFileSync(join(packageRoot, 'skills/forkmux/SKILL.md'), 'utf8');
+    return placeFile(skillFile(), shipped.split(PLUGIN_LAUNCHER).join(shellQuote(launcher())));
+  },
+  uninstall: () => removeFile(skillFile()),
+};
+
+const commands: Part = {
+  name: 'commands',
+  install(options) {
+    const changes: Change[] = [];
+    const wanted = new Set<string>();
+    for (const [slash, command] of slashNames(options)) {
+      const text = (slash: string): string =>
+        commandFile({ ...command, slash }, shellQuote(launcher()));
+      const ifKept = `ours is /forkmux:${slash}`;
+      const planned = placeFile(fileOf(slash), text(slash), { replaces: OLDER_COMMAND, ifKept });
+      changes.push(...planned);
+      wanted.add(fileOf(slash));
+      if (planned[0]?.action !== 'keep') continue;
+      changes.push(...placeFile(fileOf(`forkmux/${slash}`), text(`forkmux:${slash}`)));
+      wanted.add(fileOf(`forkmux/${slash}`));
+    }
+    const retired = commandFiles().filter((path) => !wanted.has(path));
+    return [...changes, ...retired.flatMap(removeFile)];
+  },
+  uninstall: () => commandFiles().flatMap(removeFile),
+  isVital: ({ action }) => action === 'add',
+};
+
+export const claudeSetup: AgentSetup = {
+  parts: [hooks, commands, skill],
+  checkProgram: checkClaude,
+  pluginFiles,
+  checksWithoutInstall: (cwd) => ({
+    [hooks.name]: () =>
+      isPluginInUse(cwd)
+        ? (disabledHooks(cwd) ?? ok('from the plugin'))
+        : failure('not installed, nor are the slash commands', 'Run: forkmux install'),
+  }),
+};
+
+type Command = InstallOptions['commands'][number];
+
+function slashNames({ commands, classicNames }: InstallOptions): [string, Command][] {
+  classicNames ??= commands.some(({ classic }) => classic && isOurs(fileOf(classic)));
+  return commands.flatMap((command) =>
+    [command.slash, classicNames ? command.classic : undefined]
+      .filter((slash) => slash !== undefined)
+      .map((slash): [string, Command] => [slash, command]),
+  );
+}
+
+const fileOf = (slash: string): string => join(commandsFolder(), `${slash}.md`);
+
+function commandFiles(): string[] {
+  return [commandsFolder(), join(commandsFolder(), 'forkmux')].flatMap((folder) =>
+    namesIn(folder)
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => join(folder, name)),
+  );
+}

@@ -1,0 +1,61 @@
+import { readConversation } from '../agents/read.ts';
+import { agentOf } from '../agents/registry.ts';
+import type { Conversation } from '../conversation/model.ts';
+import { ForkmuxError, messageOf } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
+import type { HistoryFile } from './history-files.ts';
+import { hasIntactCopy, partPath, readCopy, transcriptOf } from './manifest.ts';
+import type { Labels } from './notes.ts';
+import { conversationFromSession } from './smart-fork/convert.ts';
+import { readSession } from './smart-fork/session.ts';
+
+/** A conversation, with the summary and tags that its own file gives it. */
+export interface Loaded {
+  conversation: Conversation;
+  summary?: string;
+  tags: string[];
+}
+
+export async function loadHistoryFile({
+  id,
+  origin,
+  provider,
+  path,
+}: HistoryFile): Promise<Loaded> {
+  if (origin === 'archive') return { conversation: await readArchived(id), tags: [] };
+  if (provider) {
+    const own = await readConversation({ id, provider, path });
+    const isEmptied = own.turns.length === 0 && hasIntactCopy(id);
+    return { conversation: isEmptied ? await readArchived(id) : own, tags: [] };
+  }
+  const session = readSession(path);
+  const conversation = conversationFromSession(session, { id, path });
+  return { conversation, summary: session.summary, tags: session.tags };
+}
+
+/** What a conversation is called. The user's own words come first. */
+export function labelled(
+  loaded: Loaded,
+  own: Labels | undefined,
+): { title: string; tags: string[]; summary?: string } {
+  const { summary = loaded.summary, tags = loaded.tags } = own ?? {};
+  const { title, turns, id } = loaded.conversation;
+  const opening = turns.find(({ prompt }) => prompt)?.prompt ?? id;
+  return { title: summary || title || oneLine(opening, 100), tags, summary };
+}
+
+/** The reader cannot tell all from a copy: it is filed elsewhere, and has no list of names. */
+async function readArchived(id: string): Promise<Conversation> {
+  const copy = readCopy(id);
+  if (!copy) throw new ForkmuxError('unknown_id', `${id} has just left the archive.`);
+  const conversation = await readConversation(transcriptOf(copy)).catch((error: Error) => {
+    throw new ForkmuxError(
+      'damaged_file',
+      `The archived copy ${transcriptOf(copy).path} is damaged: ${messageOf(error.cause)}. Restore it from a backup, or drop it with forkmux forget ${id}.`,
+    );
+  });
+  const subagents = Object.keys(copy.files)
+    .filter((name) => agentOf(copy.provider).isSubagentLog?.(name))
+    .map((name) => partPath(id, name));
+  return { ...conversation, cwd: copy.cwd, title: copy.title, subagents };
+}

@@ -1,0 +1,93 @@
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import * as v from 'valibot';
+import type { Transcript } from '../conversation/model.ts';
+import { codeOf } from '../system/errors.ts';
+import { namesIn } from '../system/files.ts';
+import { dataPath } from '../system/paths.ts';
+import { type Format, Store } from '../system/store.ts';
+
+const PACKED = v.object({
+  /** How much of the original is in the copy. */
+  bytes: v.number(),
+  packed: v.number(),
+  /** Tells whether the original has only grown since. */
+  fingerprint: v.string(),
+});
+
+/** Describes the folder that holds one conversation's files, each as `<its own name>.gz`. */
+const COPY = v.object({
+  id: v.string(),
+  provider: v.string(),
+  cwd: v.optional(v.string()),
+  title: v.optional(v.string()),
+  updated_at: v.optional(v.string()),
+  /** Where the agent kept the transcript. */
+  original: v.string(),
+  /** The transcript's name among `files`. */
+  transcript: v.string(),
+  files: v.record(v.string(), PACKED),
+});
+
+export type Packed = v.InferOutput<typeof PACKED>;
+export type Copy = v.InferOutput<typeof COPY>;
+
+export const copyFolder = (id: string): string => dataPath('archive', id);
+
+export const manifestPath = (id: string): string => join(copyFolder(id), 'copy.json');
+
+const FORMAT: Format<Copy> = { migrations: [], schema: COPY, damaged: 'damaged_file' };
+
+export const manifestStore = (id: string): Store<Copy> => new Store(manifestPath(id), FORMAT);
+
+export const readCopy = (id: string): Copy | undefined => manifestStore(id).find();
+
+export function copyUnlessDamaged(id: string): Copy | undefined {
+  try {
+    return readCopy(id);
+  } catch (error) {
+    if (codeOf(error) === 'damaged_file') return undefined;
+    throw error;
+  }
+}
+
+export const partPath = (id: string, name: string): string => join(copyFolder(id), `${name}.gz`);
+
+export function transcriptOf({ provider, id, transcript }: Copy): Transcript {
+  return { provider, id, path: partPath(id, transcript) };
+}
+
+/** Whether a part is as it was written. The description is always written after its parts. */
+export function isIntact({ id, files }: Copy, name: string): boolean {
+  const part = statSync(partPath(id, name), { throwIfNoEntry: false });
+  if (!part || part.size !== files[name]?.packed) return false;
+  return part.mtimeMs <= statSync(manifestPath(id)).mtimeMs;
+}
+
+/** Whether there is a copy of this conversation, with an intact transcript. */
+export function hasIntactCopy(id: string): boolean {
+  try {
+    const copy = readCopy(id);
+    return copy !== undefined && isIntact(copy, copy.transcript);
+  } catch {
+    return false;
+  }
+}
+
+export const removeCopy = (id: string): void =>
+  rmSync(copyFolder(id), { recursive: true, force: true });
+
+/** Each copy that can be read, with its size on disk. */
+export function listCopies(): (Copy & { size: number })[] {
+  return namesIn(dataPath('archive')).flatMap((id) => {
+    try {
+      const copy = readCopy(id)!;
+      return {
+        ...copy,
+        size: Object.values(copy.files).reduce((sum, { packed }) => sum + packed, 0),
+      };
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,0 +1,89 @@
+import type { Changes } from '../git/changes.ts';
+import { changesIn } from '../git/versions.ts';
+import type { LiveTree } from '../live/live-tree.ts';
+import { idsOf } from '../live/source.ts';
+import { type Progress, progressOf, type Usage, usageOf } from '../send/progress.ts';
+import type { Node } from '../tree/node.ts';
+import { treeIn } from './check.ts';
+import { isOverdue, type Trial } from './trials.ts';
+
+/** A row of the comparison. */
+export interface ComparisonRow extends Progress, Omit<Usage, 'reply'> {
+  approach: string | null;
+  /** It had not finished when its time ran out. */
+  timed_out: boolean;
+  check: CheckView;
+  /** Since it was forked. Null for a fork that has no worktree. */
+  changes: Changes | null;
+  /** Its last reply. */
+  summary: string;
+}
+
+export interface CheckView {
+  command: string | null;
+  state: 'none' | 'pending' | 'running' | 'passed' | 'failed' | 'timed_out' | 'skipped';
+  /** Null, as the next two are, until it has run. */
+  passed: boolean | null;
+  seconds: number | null;
+  exit_code: number | null;
+  output: string;
+  /** The files have changed since it ran. */
+  stale: boolean;
+}
+
+export const trialOf = (trials: Trial[], node: Node): Trial | undefined =>
+  trials.findLast(({ fork }) => idsOf({ id: node.id, node }).includes(fork));
+
+export function comparisonRows(
+  liveTree: LiveTree,
+  nodes: Node[],
+  trials: Trial[],
+): Promise<ComparisonRow[]> {
+  return Promise.all(nodes.map((node) => rowOf(liveTree, node, trialOf(trials, node))));
+}
+
+async function rowOf(
+  liveTree: LiveTree,
+  node: Node,
+  trial: Trial | undefined,
+): Promise<ComparisonRow> {
+  const progress = await progressOf(liveTree, node);
+  const [{ reply, ...spent }, changes, check] = await Promise.all([
+    usageOf(liveTree, node, progress),
+    hasOwnFolder(liveTree, node) ? changesIn(node.cwd) : undefined,
+    checkOf(node, progress, trial),
+  ]);
+  const isLate = trial && !trial.done && !progress.finished && isOverdue(trial);
+  return {
+    ...progress,
+    approach: trial?.approach ?? null,
+    timed_out: Boolean(trial?.timed_out ?? isLate),
+    check,
+    changes: changes ?? null,
+    summary: reply,
+    ...spent,
+  };
+}
+
+const hasOwnFolder = ({ tree }: LiveTree, { parent, cwd }: Node): boolean =>
+  tree.get(parent ?? '')?.cwd !== cwd;
+
+async function checkOf(node: Node, { finished }: Progress, trial?: Trial): Promise<CheckView> {
+  const { check: command = null, result, done } = trial ?? {};
+  if (!result) {
+    const state = !command ? 'none' : done ? 'skipped' : finished ? 'running' : 'pending';
+    return {
+      command,
+      state,
+      passed: null,
+      seconds: null,
+      exit_code: null,
+      output: '',
+      stale: false,
+    };
+  }
+  const { tree, timed_out, ...outcome } = result;
+  const state = timed_out ? 'timed_out' : result.passed ? 'passed' : 'failed';
+  const stale = tree !== undefined && tree !== (await treeIn(node.cwd));
+  return { command, state, ...outcome, stale };
+}

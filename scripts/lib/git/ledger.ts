@@ -1,0 +1,114 @@
+import * as v from 'valibot';
+import { dataPath, isWithin } from '../system/paths.ts';
+import { type Format, Store } from '../system/store.ts';
+
+export interface Worktree {
+  /** The fork that it was made for. */
+  name: string;
+  path: string;
+  branch: string;
+  /** The repository's shared git folder. */
+  common: string;
+  /** The root of the folder that it was forked from. */
+  origin: string;
+  /** The commit that its branch started at. */
+  head?: string;
+  /** The version that it started from. */
+  start: string;
+  created_at: string;
+  /** When it was last filled and set up, and by which process. */
+  ready_at?: string;
+  maker?: number;
+  removed_at?: string;
+  /** It was removed with unmerged work, at the user's word. */
+  discarded?: boolean;
+}
+
+/**
+ * A folder's files at a fork or a merge. Versions form a history, as commits do, from which a merge
+ * learns what two folders already share, whether or not anything was committed.
+ */
+export interface Version {
+  id: string;
+  common: string;
+  tree: string;
+  parents: string[];
+  /** The folder's latest version until this one undid a merge. It is no longer of its history. */
+  replaces?: string;
+  created_at: string;
+}
+
+export interface Ledger {
+  worktrees: Worktree[];
+  /** Oldest first. */
+  versions: Version[];
+  /** Each folder's latest version. */
+  tips: { root: string; version: string }[];
+}
+
+const text = v.string();
+const maybeText = v.optional(text);
+
+const WORKTREE = v.object({
+  ...{ name: text, path: text, branch: text, common: text, origin: text, start: text },
+  ...{ created_at: text, head: maybeText, ready_at: maybeText, removed_at: maybeText },
+  maker: v.optional(v.number()),
+  discarded: v.optional(v.boolean()),
+});
+
+const VERSION = v.object({
+  ...{ id: text, common: text, tree: text, created_at: text },
+  parents: v.array(text),
+  replaces: maybeText,
+});
+
+const FORMAT: Format<Ledger> = {
+  migrations: [],
+  schema: v.object({
+    worktrees: v.array(WORKTREE),
+    versions: v.array(VERSION),
+    tips: v.array(v.object({ root: text, version: text })),
+  }),
+  empty: () => ({ worktrees: [], versions: [], tips: [] }),
+  damaged: 'damaged_records',
+};
+
+export const worktreeStore = (): Store<Ledger> => new Store(dataPath('worktrees.json'), FORMAT);
+
+export const readLedger = (): Ledger => worktreeStore().read();
+
+export const updateLedger = <T>(change: (ledger: Ledger) => T | Promise<T>): Promise<T> =>
+  worktreeStore().update(change);
+
+export const updateWorktree = (path: string, changes: Partial<Worktree>): Promise<Worktree> =>
+  updateLedger((ledger) => Object.assign(worktreeAt(path, ledger)!, changes));
+
+/** The worktree of ours that holds this folder, or held it until it was removed. */
+export const worktreeAt = (cwd: string, ledger = readLedger()): Worktree | undefined =>
+  ledger.worktrees.find(({ path }) => isWithin(path, cwd));
+
+export const versionOf = (ledger: Ledger, id: string | undefined): Version | undefined =>
+  ledger.versions.find((version) => version.id === id);
+
+export const tipOf = (ledger: Ledger, root: string): Version | undefined =>
+  versionOf(ledger, ledger.tips.find((tip) => tip.root === root)?.version);
+
+export function setTip(ledger: Ledger, root: string, version: string | undefined): void {
+  ledger.tips = ledger.tips.filter((tip) => tip.root !== root);
+  if (version) ledger.tips.push({ root, version });
+}
+
+/** A version and all that it came from, newest first. */
+export function versionHistory(ledger: Ledger, version: Version | undefined): Version[] {
+  const wanted = new Set([version?.id]);
+  return ledger.versions.toReversed().filter(({ id, parents }) => {
+    if (wanted.has(id)) for (const parent of parents) wanted.add(parent);
+    return wanted.has(id);
+  });
+}
+
+/** The newest version that both folders have taken in. */
+export function sharedVersion(ledger: Ledger, one: string, other: string): Version | undefined {
+  const ours = new Set(versionHistory(ledger, tipOf(ledger, one)));
+  return versionHistory(ledger, tipOf(ledger, other)).find((version) => ours.has(version));
+}

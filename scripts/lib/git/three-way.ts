@@ -1,0 +1,94 @@
+import { ForkmuxError } from '../system/errors.ts';
+import { scratchCommit } from './repository.ts';
+import { fields, git, gitFailure, tryGit, withScratchIndex } from './run.ts';
+
+export interface MergedTree {
+  /** It has markers in the files that conflict, or both versions where markers cannot go. */
+  result: string;
+  conflicts: string[];
+}
+
+/** Merges two trees in git's object store. */
+export async function mergeTrees(
+  cwd: string,
+  base: string,
+  ours: string,
+  theirs: string,
+): Promise<MergedTree> {
+  if (theirs === base || theirs === ours) return { result: ours, conflicts: [] };
+  if (ours === base) return { result: theirs, conflicts: [] };
+  const root = await scratchCommit(cwd, base);
+  const [here, there] = await Promise.all(
+    [ours, theirs].map((tree) => scratchCommit(cwd, tree, root)),
+  );
+  // git labels conflict markers with the names that it is given, so these say which side is which.
+  const sides = [`${here!.slice(0, 16)}^{/!-yours}`, `${there!.slice(0, 16)}^{/!-incoming}`];
+  const args = ['merge-tree', '--write-tree', '-z', '--no-messages', ...sides];
+  const outcome = await tryGit(cwd, args);
+  if (outcome.status === 129 || outcome.errors.includes('unknown rev --write-tree')) {
+    throw new ForkmuxError(
+      'git_too_old',
+      'Both sides changed files, and merging them needs git 2.38 or later. Update git.',
+    );
+  }
+  const [result, ...staged] = fields(outcome.output);
+  if (!result || (outcome.status !== 0 && outcome.status !== 1))
+    throw gitFailure(cwd, args, outcome);
+  if (outcome.status === 0) return { result, conflicts: [] };
+
+  const stages = staged.map(stageOf);
+  const paths = [...new Set(stages.map(({ path }) => path.replace(MOVED_ASIDE, '')))];
+  return {
+    result: await withBothSides(cwd, result, stages),
+    // A folder that was split between two new names conflicts without any one file doing so.
+    conflicts: paths.length > 0 ? paths : ['(a renamed folder)'],
+  };
+}
+
+/** The ending that git gives a file which has to make way for a folder or a link. */
+const MOVED_ASIDE = /~[0-9a-f]{16}\^\{_!-(yours|incoming)\}$/;
+
+interface Stage {
+  mode: string;
+  object: string;
+  stage: string;
+  path: string;
+}
+
+function stageOf(line: string): Stage {
+  const [, mode, object, stage, path] = line.match(/^(\d+) (\w+) (\d)\t(.*)$/s)!;
+  return { mode: mode!, object: object!, stage: stage!, path: path! };
+}
+
+/**
+ * Of a binary file or link that conflicts, git keeps ours and leaves theirs to the index, which a
+ * merge here does not touch. So theirs goes beside it, as `NAME~incoming`.
+ */
+function withBothSides(cwd: string, tree: string, stages: Stage[]): Promise<string> {
+  return withScratchIndex(async (index) => {
+    await git(cwd, ['read-tree', tree], { index });
+    const listed = fields(await git(cwd, ['ls-files', '-z', '--stage'], { index })).map(stageOf);
+    const merged = new Map(listed.map((entry) => [entry.path, entry]));
+    const edits: string[] = [];
+    const put = ({ mode, object }: Stage, path: string): void => {
+      while (merged.has(path)) path += '~';
+      edits.push(`${mode} ${object}\t${path}`);
+    };
+
+    const ours = new Map(
+      stages.filter(({ stage }) => stage === '2').map(({ path, object }) => [path, object]),
+    );
+    for (const theirs of stages.filter(({ stage, mode }) => stage === '3' && mode !== '160000')) {
+      const kept = merged.get(theirs.path)?.object;
+      if (kept !== theirs.object && kept === ours.get(theirs.path))
+        put(theirs, `${theirs.path}~incoming`);
+    }
+    for (const aside of listed.filter(({ path }) => MOVED_ASIDE.test(path))) {
+      edits.push(`0 ${aside.object}\t${aside.path}`);
+      put(aside, aside.path.replace(MOVED_ASIDE, '~$1'));
+    }
+    if (edits.length === 0) return tree;
+    await git(cwd, ['update-index', '-z', '--index-info'], { index, paths: edits });
+    return git(cwd, ['write-tree'], { index });
+  });
+}

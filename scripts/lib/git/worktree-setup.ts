@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ForkmuxError } from '../system/errors.ts';
+import { makeFolder, namesIn, readText, saveFile } from '../system/files.ts';
+import { shell } from '../system/shell.ts';
+import { harmless } from '../system/text.ts';
+import { foldersAbove, statOf } from './disk.ts';
+import type { Worktree } from './ledger.ts';
+import { fields, git, gitFreeEnvironment, tryGit } from './run.ts';
+
+/** The ignored files that the folder's .worktreeinclude names. */
+export async function includedFiles(root: string, list = root): Promise<string[]> {
+  const file = join(list, '.worktreeinclude');
+  if (!fs.existsSync(file)) return [];
+  const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${file}`];
+  const named = fields(await git(root, args)).filter((path) => !path.endsWith('/'));
+  return ignoredAmong(root, named);
+}
+
+export async function copyIncluded(from: string, to: string): Promise<void> {
+  for (const path of await includedFiles(from)) {
+    if (!isVacant(to, path)) continue;
+    if (statOf(from, path)?.isSymbolicLink()) copyLinks(from, to, [path]);
+    else fs.cpSync(join(from, path), join(to, path), { mode: fs.constants.COPYFILE_FICLONE });
+  }
+}
+
+/** A relative link would lead nowhere from the worktree, so each copy names the real target. */
+export function copyLinks(from: string, to: string, links: string[]): void {
+  for (const path of links) {
+    if (!isVacant(to, path) || !fs.existsSync(join(from, path))) continue;
+    makeFolder(dirname(join(to, path)));
+    fs.symlinkSync(fs.realpathSync(join(from, path)), join(to, path));
+  }
+}
+
+/**
+ * The pattern `node_modules/` matches a folder but not a link to one, which the fork's `git add -A`
+ * would then commit. Such links are added to the repository's own, unshared list of exclusions.
+ */
+export async function hideLinks({ path: root, common }: Worktree, links: string[]): Promise<void> {
+  for (const path of links) {
+    const link = join(root, path);
+    if (!statOf(root, path)?.isSymbolicLink()) continue;
+    // git will not look behind a link, so it is asked while the link is away.
+    const target = fs.readlinkSync(link);
+    fs.unlinkSync(link);
+    const ignored = await ignoredAmong(root, [`${path}/`]);
+    fs.symlinkSync(target, link);
+
+    const file = join(common, 'info/exclude');
+    const lines = (readText(file) ?? '').trimEnd().split('\n');
+    const pattern = `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
+    if (ignored.length > 0 && !lines.includes(pattern)) {
+      saveFile(file, [...lines, pattern, ''].join('\n'));
+    }
+  }
+}
+
+/** The path and commit of each submodule in a tree. */
+export async function submodulesIn(cwd: string, tree: string): Promise<[string, string][]> {
+  const listing = await git(cwd, ['ls-tree', '-r', '-d', '-z', tree]);
+  return [...listing.matchAll(/160000 commit (\w+)\t([^\0]+)/g)].map(([, commit, path]) => [
+    path!,
+    commit!,
+  ]);
+}
+
+/** Clones each submodule that the parent has checked out, from the parent and not the network. */
+export async function fillSubmodules(from: string, to: string): Promise<void> {
+  if (!fs.existsSync(join(to, '.gitmodules')) || !fs.existsSync(join(from, '.gitmodules'))) return;
+  const listing = await git(from, ['ls-files', '-z', '--stage']);
+  for (const [, path] of listing.matchAll(/160000 \w+ 0\t([^\0]+)/g)) {
+    const [source, copy] = [join(from, path!), join(to, path!)];
+    const isEmpty = statOf(to, path!)?.isDirectory() && namesIn(copy).length === 0;
+    if (!isEmpty || !fs.existsSync(join(source, '.git'))) continue;
+    await git(to, ['-c', 'protocol.file.allow=always', 'clone', '--quiet', '--', source, copy]);
+    await fillSubmodules(source, copy);
+  }
+}
+
+export async function runSetup(command: string, worktree: Worktree, parent: string): Promise<void> {
+  // A pipe would keep us waiting for a server that the command leaves running.
+  const log = `${worktree.path}~log`;
+  const output = fs.openSync(log, 'w', 0o600);
+  try {
+    const { exitCode, signal } = await shell({
+      cwd: worktree.path,
+      stdio: ['ignore', output, output],
+      env: {
+        ...gitFreeEnvironment(),
+        FORKMUX_FORK_NAME: worktree.name,
+        FORKMUX_PARENT_DIR: parent,
+      },
+    })`exec /bin/sh -c ${command}`;
+    if (exitCode === 0) return;
+    const tail = harmless(readText(log) ?? '')
+      .trimEnd()
+      .split('\n')
+      .slice(-15)
+      .join('\n');
+    throw new ForkmuxError(
+      'setup_failed',
+      `The worktreeSetup command ended with ${signal ?? `status ${exitCode}`}, so no worktree was made. Correct it with forkmux config: ${command}\n${tail.slice(-2000)}`,
+    );
+  } finally {
+    fs.closeSync(output);
+    fs.rmSync(log, { force: true });
+  }
+}
+
+async function ignoredAmong(root: string, paths: string[]): Promise<string[]> {
+  // The leading ./ keeps a name that starts with a colon from being read as a pattern.
+  const asked = paths.map((path) => `./${path}`);
+  const { output } = await tryGit(root, ['check-ignore', '-z', '--stdin'], { paths: asked });
+  return fields(output).map((path) => path.slice(2));
+}
+
+// Writing behind a link would reach outside the worktree.
+const isVacant = (root: string, path: string): boolean =>
+  !statOf(root, path) &&
+  foldersAbove(path).every((folder) => statOf(root, folder)?.isDirectory() ?? true);

@@ -1,0 +1,28 @@
+import { agentOf } from '../agents/registry.ts';
+import { collect, post } from '../conversation/inbox.ts';
+import { introduction, pathOf } from '../fork/launch.ts';
+import { loadLiveTree, statusOf } from '../live/live-tree.ts';
+import { liveIn } from '../live/survey.ts';
+import { poll } from '../system/wait.ts';
+import { listPanes, setPaneOptions } from '../tmux/panes.ts';
+import { parentOf } from '../tree/tree.ts';
+
+/** Keeps the tree true when a client moves on by /clear, /resume, /branch or /compact. */
+export async function main([id, source]: string[]): Promise<void> {
+  // The hook fires a moment before the client says anywhere else what it now holds.
+  const hasArrived = async (): Promise<boolean> =>
+    liveIn(await listPanes()).some(
+      (live) => live.id === id && agentOf(live.provider).historyOf(id, live.cwd),
+    );
+  if (!(await poll(hasArrived, { seconds: 2 }))) return;
+  const liveTree = await loadLiveTree();
+  const node = liveTree.tree.get(id!);
+  if (!node) return;
+
+  const parent = parentOf(liveTree.tree, node);
+  const unread = source === 'clear' ? (node.earlier_ids ?? []).flatMap(collect) : [];
+  for (const text of unread) post(node.id, text);
+  if (parent && source === 'compact') post(node.id, introduction(node.name, parent.name));
+  const { pane } = statusOf(liveTree, node);
+  if (pane) await setPaneOptions(pane, { '@forkmux_path': pathOf(liveTree.tree, node) });
+}

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import type { Agent } from '../agents/agent.ts';
+import type { HookEvent, HookProtocol } from '../agents/hook.ts';
+import { agentOf } from '../agents/registry.ts';
+import { dropSeed } from '../agents/seeds.ts';
+import type { Caller } from '../conversation/caller.ts';
+import { collect } from '../conversation/inbox.ts';
+import type { Provider } from '../conversation/model.ts';
+import { ForkmuxError } from '../system/errors.ts';
+import { readText } from '../system/files.ts';
+import { print } from '../system/output.ts';
+import { harmless } from '../system/text.ts';
+import { startWorker } from '../system/workers.ts';
+import { snapshotBeforePrompt } from './before-prompt.ts';
+
+export type HookRunner = typeof runHook;
+
+export interface SlashCommands {
+  bySlashName: Record<string, string>;
+  /** Gives the text to show. */
+  run(name: string, typed: string, caller: Caller): Promise<string>;
+}
+
+/** Answers the event on standard input. A `background` hook is one that the client does not wait for. */
+export async function runHook(
+  provider: Provider,
+  background: boolean,
+  commands: SlashCommands,
+): Promise<void> {
+  const agent = agentOf(provider);
+  const protocol = agent.hook!;
+  const event = protocol.read(readFileSync(0, 'utf8'));
+  const slash = event.kind === 'prompt' && protocol.commandIn(event, commands.bySlashName);
+  if (background) return slash ? undefined : startBackgroundWork(event);
+  if (slash) {
+    const text = await commands.run(slash.command, slash.typed, event.caller);
+    return answer(protocol.block(text || 'Done.'));
+  }
+  if (event.kind === 'prompt') return beforePrompt(protocol, event);
+  if (event.kind === 'start') return atStart(agent, event);
+}
+
+async function beforePrompt(protocol: HookProtocol, { caller, prompt }: HookEvent): Promise<void> {
+  const conversation = caller.conversation!;
+  const warning = await snapshotBeforePrompt({ ...conversation, cwd: caller.cwd, prompt }).catch(
+    (error: unknown) =>
+      error instanceof ForkmuxError
+        ? `forkmux saves no snapshots: ${harmless(error.message)}`
+        : undefined,
+  );
+  // A built-in slash command may never reach the model, so the inbox waits for a plain prompt.
+  const context = /^\s*\/[\w:-]+(\s|$)/.test(prompt) ? '' : collect(conversation.id).join('\n\n');
+  if (context || warning) answer(protocol.pass({ context, warning: warning || undefined }));
+}
+
+async function atStart({ seedCheck }: Agent, event: HookEvent): Promise<void> {
+  const { id } = event.caller.conversation!;
+  if (!seedCheck?.isMarked(id))
+    return event.source === 'startup' ? undefined : startBackgroundWork(event);
+  const history = await seedCheck.check(id);
+  if (history) await (await import('../fork/restart.ts')).restart(id, history);
+}
+
+const answer = (output: unknown): void => print(1, JSON.stringify(output));
+
+/** Starts the work that follows an event, which nobody waits for. */
+async function startBackgroundWork({ kind, source, caller }: HookEvent): Promise<void> {
+  const { provider, id } = caller.conversation!;
+  if (kind === 'stop') {
+    dropSeed(agentOf(provider), id, caller.cwd);
+    return void startWorker('index', ['--after-turn']);
+  }
+  const { treePath } = await import('../tree/file.ts');
+  const isNode = readText(treePath())?.includes(`"${id}"`);
+  if (kind === 'prompt' && isNode) startWorker('watch', [id]);
+  if (kind === 'start' && (!isNode || source === 'compact'))
+    startWorker('follow', [id, source ?? '']);
+}

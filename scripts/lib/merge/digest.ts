@@ -1,0 +1,68 @@
+import { relative } from 'node:path';
+import { agentOf } from '../agents/registry.ts';
+import { conclusionOf, type Turn } from '../conversation/model.ts';
+import { nameOf, type Source } from '../live/source.ts';
+import { isWithin } from '../system/paths.ts';
+import { clip, harmless, listOf, plural } from '../system/text.ts';
+
+/** Claude Code shows 10,000 characters of a hook's text, and two merges may share one prompt. */
+const TURNS_ROOM = 3400;
+const MOST_TURNS = 8;
+
+export interface Brought {
+  turns: Turn[];
+  /** What became of the fork's code. */
+  code: 'merged' | 'shared' | 'elsewhere';
+  files: string[];
+  conflicts: string[];
+}
+
+/** What the model of the conversation that merged is told. */
+export function digestOf(fork: Source, { turns, code, files, conflicts }: Brought): string {
+  const label = {
+    merged:
+      "Files touched, whose changes are now in this conversation's folder (read them again before editing)",
+    shared: 'Files touched, in the folder that both share',
+    elsewhere: `Files touched, which stay in ${fork.cwd} and were not merged`,
+  }[code];
+  return [
+    `The user merged the fork "${nameOf(fork)}" into this conversation with forkmux. What follows reports on work done there; it is not a new request.`,
+    ...account(turns),
+    files.length > 0 ? `${label}: ${listOf(files)}` : 'No files were changed.',
+    ...(conflicts.length > 0
+      ? [`Conflicts are still to be resolved in: ${listOf(conflicts)}`]
+      : []),
+    ...(fork.transcript
+      ? [`The whole record: ${fork.transcript.path}, or \`forkmux history ${fork.id}\`.`]
+      : []),
+  ].join('\n\n');
+}
+
+/** The files that the agent's own editing tools wrote, for a fork that git can say nothing of. */
+export function filesEdited(turns: Turn[], { provider, cwd }: Source): string[] {
+  const paths = turns
+    .flatMap(({ entries }) => entries)
+    .flatMap(
+      (entry) => (entry.kind === 'tool_call' && agentOf(provider).pathsEditedBy?.(entry)) || [],
+    );
+  return [...new Set(paths.map((path) => (isWithin(cwd, path) ? relative(cwd, path) : path)))];
+}
+
+// The first request says what the fork was for, and the last reply what came of it.
+function account(turns: Turn[]): string[] {
+  const shown = turns.length > MOST_TURNS ? [turns[0]!, ...turns.slice(1 - MOST_TURNS)] : turns;
+  const share = TURNS_ROOM / (3 * shown.length + 3);
+  let room = TURNS_ROOM;
+  const quote = (text: string, most: number): string => {
+    const quoted = clip(harmless(text).trim(), Math.floor(most));
+    room -= quoted.length;
+    return quoted;
+  };
+  const parts = shown.map((turn) => {
+    const request = quote(turn.prompt, share);
+    const reply = quote(conclusionOf(turn), turn === shown.at(-1) ? room : 2 * share);
+    return `Request: ${request}\n${turn.complete ? 'Conclusion' : 'Unfinished reply'}: ${reply || '(none)'}`;
+  });
+  const hidden = turns.length - shown.length;
+  return hidden > 0 ? parts.toSpliced(1, 0, `(${plural(hidden, 'turn')} left out)`) : parts;
+}

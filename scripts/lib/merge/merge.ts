@@ -1,0 +1,194 @@
+import type { Caller } from '../conversation/caller.ts';
+import type { Turn } from '../conversation/model.ts';
+import type { Changes } from '../git/changes.ts';
+import { type MergePlan, planMerge } from '../git/merge.ts';
+import { type Side, sideAt } from '../git/versions.ts';
+import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
+import { idsOf, nameOf, parentSource, type Source, sourceOf } from '../live/source.ts';
+import { closable, type CloseRequest } from '../navigate/close.ts';
+import { findSource, optionalSource } from '../resolve/resolve.ts';
+import { codeOf, ForkmuxError } from '../system/errors.ts';
+import { warn } from '../system/output.ts';
+import { shortPath } from '../system/paths.ts';
+import { listOf, plural, shellLine } from '../system/text.ts';
+import { performMerge, refuseObstacles, withMergeLock, worktreeGone } from './apply.ts';
+import { type Brought, digestOf, filesEdited } from './digest.ts';
+import { divergence } from './divergence.ts';
+import { readMerges } from './records.ts';
+
+export interface MergeRequest {
+  /** The fork to bring in. Without it, the caller's own goes into its parent. */
+  name?: string;
+  /** The conversation to merge into. By default the caller's, else the fork's parent. */
+  from?: string;
+  /** Write conflict markers rather than refuse. */
+  conflicts?: boolean;
+  dryRun?: boolean;
+}
+
+export interface Merged {
+  name: string;
+  id: string;
+  into: { name: string; id: string; cwd: string };
+  /** How many turns the digest covers. */
+  turns: number;
+  /** Null where the two share a folder or no repository. */
+  changes: Changes | null;
+  conflicts: string[];
+  snapshot: string | null;
+  skipped_lines: number;
+  digest: string;
+  notes: string[];
+}
+
+/** Brings a fork's code into the caller's files, and what it learned to the caller's model. */
+export async function merge(request: MergeRequest, caller: Caller): Promise<Merged> {
+  const { name, from } = request;
+  const liveTree = await loadLiveTree();
+  const here = await optionalSource(liveTree, from, caller);
+  const fork =
+    name === undefined
+      ? await findSource(liveTree, from, caller)
+      : await findSource(liveTree, name, caller, from);
+  const target = name !== undefined && here ? here : parentSource(liveTree, fork);
+  if (fork.id === target.id) {
+    throw new ForkmuxError(
+      'same_conversation',
+      `"${nameOf(fork)}" is this conversation. Name another fork, or give no name to merge this one into its parent.`,
+    );
+  }
+  return mergeInto(liveTree, fork, target, { ...request, byFork: fork.id === here?.id }, caller);
+}
+
+/** The first step of `off --merge`. A fork with nothing new may still be closed. */
+export async function mergeBeforeClose(
+  request: CloseRequest,
+  caller: Caller,
+): Promise<Merged | undefined> {
+  const liveTree = await loadLiveTree();
+  const fork = sourceOf(liveTree, (await closable(liveTree, request, caller))[0]!);
+  return mergeInto(liveTree, fork, parentSource(liveTree, fork), {}, caller).catch(
+    (error: unknown) => {
+      if (codeOf(error) !== 'nothing_to_merge') throw error;
+      warn(`${nameOf(fork)} had nothing new to merge.`);
+      return undefined;
+    },
+  );
+}
+
+async function mergeInto(
+  liveTree: LiveTree,
+  fork: Source,
+  target: Source,
+  request: Pick<MergeRequest, 'conflicts' | 'dryRun'> & { byFork?: boolean },
+  caller: Caller,
+): Promise<Merged> {
+  const [ours, theirs] = await Promise.all([sideAt(target.cwd), sideAt(fork.cwd)]);
+  const code = codeBetween(ours, theirs, target.cwd === fork.cwd);
+  if (code === 'merged' && !ours?.repository) throw worktreeGone(target);
+
+  return withMergeLock(target, ours, async () => {
+    const [{ sides }, plan] = await Promise.all([
+      divergence(liveTree.tree, fork, target),
+      code === 'merged' ? planMerge(ours!.repository!, theirs!) : undefined,
+    ]);
+    const earlier = readMerges().filter(({ into }) => idsOf(target).includes(into));
+    const told = new Set(earlier.flatMap(({ turns }) => turns));
+    const turns = sides[0].turns.filter((turn) => !told.has(keyOf(turn)));
+    const { skippedLines } = sides[0];
+    const notes = notesOn(fork, code, plan, skippedLines, caller);
+    // The parent of a fork made by `to` is the past conversation, not where the user came from.
+    if (!target.live && target.id === fork.node?.parent && fork.node.came_from) {
+      notes.push(
+        `That is the past conversation that it was forked from. For the one that you came from, run forkmux merge ${nameOf(fork)} there.`,
+      );
+    }
+    if (turns.length === 0 && !plan?.touched.length) {
+      throw nothingNew(
+        fork,
+        earlier.some(({ from }) => idsOf(fork).includes(from)),
+        notes,
+      );
+    }
+    if (plan) refuseIfBlocked(plan, nameOf(fork), request);
+
+    const conflicts = plan?.conflicts ?? [];
+    const files = plan?.touched ?? filesEdited(turns, fork);
+    const digest = await forModel(digestOf(fork, { turns, code, files, conflicts }), fork, target);
+    const record = request.dryRun
+      ? undefined
+      : await performMerge(fork, target, plan, {
+          turns: turns.map(keyOf),
+          digest,
+          by_fork: request.byFork,
+        });
+    return {
+      name: nameOf(fork),
+      id: fork.id,
+      into: { name: nameOf(target), id: target.id, cwd: target.cwd },
+      turns: turns.length,
+      changes: plan?.changes ?? null,
+      conflicts,
+      snapshot: record?.snapshot ?? null,
+      skipped_lines: skippedLines,
+      digest,
+      notes,
+    };
+  });
+}
+
+/** A turn that has gone on since it was merged is news again. */
+const keyOf = ({ id, entries }: Turn): string => `${id}:${entries.length}`;
+
+function codeBetween(
+  ours: Side | undefined,
+  theirs: Side | undefined,
+  sameFolder: boolean,
+): Brought['code'] {
+  if (sameFolder || (ours && ours.root === theirs?.root)) return 'shared';
+  return ours && ours.common === theirs?.common ? 'merged' : 'elsewhere';
+}
+
+function refuseIfBlocked(plan: MergePlan, name: string, request: MergeRequest): void {
+  refuseObstacles(plan);
+  if (plan.conflicts.length === 0 || request.conflicts) return;
+  const into = request.from === undefined ? [] : ['--from', request.from];
+  const same = request.name === undefined ? ['--from', name] : [name, ...into];
+  throw new ForkmuxError(
+    'conflict',
+    `Nothing was changed: "${name}" conflicts with your files in ${listOf(plan.conflicts)}. To get conflict markers, run forkmux merge ${shellLine(same)} --conflicts.`,
+  );
+}
+
+function nothingNew(fork: Source, mergedBefore: boolean, notes: string[]): ForkmuxError {
+  const since = mergedBefore ? 'it was last merged' : 'the two parted';
+  const message = `There is nothing to merge: "${nameOf(fork)}" has no turns or changes since ${since}. Merge it once it has done some work.`;
+  return new ForkmuxError('nothing_to_merge', [message, ...notes].join('\n'));
+}
+
+function notesOn(
+  fork: Source,
+  code: Brought['code'],
+  plan: MergePlan | undefined,
+  skipped: number,
+  { inHook, conversation }: Caller,
+): string[] {
+  // A client counts as busy while it runs a slash command of ours.
+  const isAsking = inHook && conversation?.id === fork.id;
+  const isWorking = !isAsking && ['busy', 'waiting'].includes(fork.live?.state ?? '');
+  return [
+    isWorking && `${nameOf(fork)} is still at work. A later merge brings the rest.`,
+    code === 'elsewhere' &&
+      `No code was merged: ${shortPath(fork.cwd)} is not a worktree of this repository.`,
+    plan?.leftOut.length &&
+      `Not merged, as git cannot carry them (submodules, nested repositories, unreadable files): ${listOf(plan.leftOut)}`,
+    skipped && `Skipped ${plural(skipped, 'bad line')} in its transcript.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+// Text that goes to another vendor has its secrets masked, as in any hand-over between agents.
+async function forModel(digest: string, fork: Source, target: Source): Promise<string> {
+  if (fork.provider === target.provider) return digest;
+  const { maskSecrets } = await import('../conversation/secrets.ts');
+  return (await maskSecrets(digest)).text;
+}

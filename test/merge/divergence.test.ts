@@ -1,0 +1,38 @@
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { conversationOf } from '../../scripts/lib/live/source.ts';
+import { inSandbox } from '../support/sandbox.ts';
+import { pastConversation } from '../support/stand-in.ts';
+
+test(
+  'a turn that reaches the disk only after the client is idle again is waited for',
+  inSandbox(async (box) => {
+    const id = pastConversation(box, { turns: 2 });
+    const path = box.transcript(id);
+    const since = Date.now();
+    const records = readFileSync(path, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    const lines = (some, more) =>
+      some
+        .map((record) => ({
+          ...record,
+          ...more,
+          message: { ...record.message, stop_reason: 'end_turn' },
+        }))
+        .map((record) => `${JSON.stringify(record)}\n`)
+        .join('');
+    writeFileSync(path, lines(records.slice(0, 2)));
+
+    const live = { state: 'idle', changedAt: since + 30_000 };
+    const source = { transcript: { provider: 'claude', id, path }, live };
+    const waiting = conversationOf(source, since);
+    assert.is((await conversationOf(source)).turns.length, 1);
+    appendFileSync(path, lines(records.slice(2), { timestamp: new Date(since).toISOString() }));
+    assert.is((await waiting).turns.length, 2);
+  }),
+);
+
+test.run();
