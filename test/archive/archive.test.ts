@@ -178,4 +178,19 @@ test(
   }),
 );
 
+test(
+  'export writes through a named pipe, and leaves it one',
+  inSandbox(async (box) => {
+    const { id } = said(box, 'Prune the vines');
+    const pipe = join(box.home, 'pipe');
+    await box.exec('mkfifo', [pipe], { reject: true });
+    const [{ stdout }] = await Promise.all([
+      box.exec('cat', [pipe], { timeout: 60_000 }),
+      box.json(['export', id, '-o', pipe]),
+    ]);
+    assert.is(JSON.parse(stdout).id, id);
+    assert.ok(fs.statSync(pipe).isFIFO());
+  }),
+);
+
 test.run();

@@ -67,6 +67,23 @@ test(
   }),
 );
 
+test(
+  'of two calls at once, each gets its own notes',
+  inSandbox(async (box) => {
+    box.write('.claude/forks.json', '{"sessions": {');
+    const text = `import { config, queue } from 'forkmux';
+      const notes = { queue: [], config: [] };
+      await Promise.all([
+        queue({}, { onNote: (note) => notes.queue.push(note) }),
+        config({}, { onNote: (note) => notes.config.push(note) }),
+      ]);
+      console.log(JSON.stringify(notes));`;
+    const notes = await program(box, 'a.mjs', text);
+    assert.match(notes.queue[0], 'was corrupt');
+    assert.equal(notes.config, []);
+  }),
+);
+
 test('every command that needs no terminal is a function', async () => {
   const library = await import(join(root, 'dist/library.cjs'));
   const lacking = JSON.parse(fs.readFileSync(join(root, 'dist/catalog.json'), 'utf8'))

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { withIndex } from '../../scripts/lib/search/store/database.ts';
 import { atEachStep, FAULTS, runWithFault } from '../support/faults.ts';
 import { until } from '../support/poll.ts';
 import { inSandbox } from '../support/sandbox.ts';
@@ -43,6 +45,18 @@ test(
     }
   }),
 );
+
+test("only SQLite's own verdict counts as damage, whatever a path is called", async () => {
+  await withIndex((index) => index.setFact('mine', 'kept'));
+  const failures = [
+    () => fs.readFileSync(join(homedir(), 'corrupt/malformed')),
+    (index) => index.exec(`ATTACH '${homedir()}/corrupt/malformed' AS other`),
+  ];
+  for (const fail of failures) {
+    assert.match(await withIndex(fail).catch(({ message }) => message), 'corrupt/malformed');
+    assert.is(await withIndex((index) => index.fact('mine')), 'kept');
+  }
+});
 
 for (const fault of FAULTS) {
   test(
@@ -162,7 +176,7 @@ test(
     for (const text of ['{"version": 1, "lab', '{"version": 1, "forgotten": "all"}']) {
       box.write(dataFile(box, 'notes.json'), text);
       const { message } = await refusal(box, ['index', '--from', id, '--tags', 'a']);
-      assert.match(message, /notes\.json is damaged.*move it away/);
+      assert.match(message, /notes\.json is damaged.*forkmux doctor/);
       assert.is(fs.readFileSync(dataFile(box, 'notes.json'), 'utf8'), text);
     }
   }),

@@ -1,7 +1,7 @@
 import { readConversation } from '../agents/read.ts';
 import { agentOf } from '../agents/registry.ts';
 import type { Conversation } from '../conversation/model.ts';
-import { ForkmuxError, messageOf } from '../system/errors.ts';
+import { codeOf, ForkmuxError, messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import type { HistoryFile } from './history-files.ts';
 import { hasIntactCopy, partPath, readCopy, transcriptOf } from './manifest.ts';
@@ -49,6 +49,7 @@ async function readArchived(id: string): Promise<Conversation> {
   const copy = readCopy(id);
   if (!copy) throw new ForkmuxError('unknown_id', `${id} has just left the archive.`);
   const conversation = await readConversation(transcriptOf(copy)).catch((error: Error) => {
+    if (codeOf(error) !== 'unreadable') throw error;
     throw new ForkmuxError(
       'damaged_file',
       `The archived copy ${transcriptOf(copy).path} is damaged: ${messageOf(error.cause)}. Restore it from a backup, or drop it with forkmux forget ${id}.`,

@@ -5,7 +5,8 @@ import type { Argument, Option } from './command.ts';
 
 export const FROM: Option = {
   flags: '--from <ref>',
-  description: "the conversation meant: a fork's name, an id or its start, or a pane id",
+  description:
+    "the conversation meant: a fork's name, an id or its start, a pane id or a hit's number",
   complete: 'node',
 };
 

@@ -1,4 +1,4 @@
-import { agentOf } from '../agents/registry.ts';
+import { AGENTS } from '../agents/registry.ts';
 import { codeOf, isUnwritable } from '../system/errors.ts';
 import { lastOutput, type Pane, screenOf } from '../tmux/panes.ts';
 import { changeTree, readTree } from '../tree/file.ts';
@@ -63,7 +63,7 @@ export async function viewOf(liveTree: LiveTree, node: Node): Promise<NodeView> 
   if (live?.detail) view.detail = live.detail;
   if (state === 'failed') view.detail = await lastOutput(pane!);
   if (state === 'starting' && Date.now() - Date.parse(node.launch?.at ?? node.created_at) > 700) {
-    const detail = agentOf(node.provider).dialogOn(await screenOf(pane!));
+    const detail = AGENTS[node.provider]?.dialogOn(await screenOf(pane!));
     if (detail) return { ...view, state: 'waiting', detail };
   }
   return view;

@@ -60,7 +60,7 @@ function withoutTorn(root: Node, text: string): object {
     );
     if (whole) Object.assign(records!, { children: whole });
   }
-  return getNodeValue(root) as object;
+  return structuredClone(getNodeValue(root) as object);
 }
 
 /** Each value of the wrong kind, and each object that lacks a value which it needs. */
