@@ -72,6 +72,29 @@ test(
 );
 
 test(
+  "a line break in the repository's path stops no snapshot, fork, merge or gc",
+  inSandbox(
+    async (box) => {
+      const repo = repositoryAt(box.project, { a: 'one' });
+      const parent = await conversation(box);
+      const from = ['--from', parent.id];
+      await box.json(['snapshot', 'before', ...from]);
+      repo.write({ a: 'two' });
+      await box.json(['that', 'job', '--at', 'before', '--worktree', ...from]);
+      const folder = folderAt((await nodeNamed(box, 'job')).cwd);
+      assert.is(folder.read('a'), 'one');
+      assert.match((await (await paneNamed(box, 'job')).ask('which word?')).text, 'kumquat');
+
+      folder.write({ b: 'new' });
+      await box.json(['off', 'job', '--merge']);
+      assert.equal(repo.files(), { a: 'two', b: 'new' });
+      await removed(box, folder);
+    },
+    { folder: 'my\nproject' },
+  ),
+);
+
+test(
   'a set-up that fails leaves nothing, and a fork in place moves to its worktree',
   inSandbox(async (box) => {
     const { repo, parent } = await projectScene(box);

@@ -78,6 +78,19 @@ test('keeps every name whole in a listing of many chunks', async () => {
   assert.equal([files.names.length, files.leftOut], [900, []]);
 });
 
+test('finds a repository whose path holds line breaks, with or without a commit', async () => {
+  for (const files of [undefined, { a: 'a' }]) {
+    const repo = repositoryAt(project().path('one\n\ntwo\n'), files).write({ 'in\nner/b': 'b' });
+    assert.equal(await findRepository(repo.path('in\nner')), {
+      root: repo.root,
+      common: repo.path('.git'),
+      gitDir: repo.path('.git'),
+      subfolder: 'in\nner/',
+      head: files && repo.git('rev-parse', 'HEAD'),
+    });
+  }
+});
+
 test('finds no repository outside git', async () => {
   assert.is(await findRepository(process.env.HOME), undefined);
   assert.is(await findRepository('/no/such/folder'), undefined);

@@ -22,6 +22,25 @@ test('has uncommitted and untracked files, and the ignored ones that .worktreein
   assert.equal((await holdings(job.write({ '.env': 'KEY=2' }))).unmerged, ['.env']);
 });
 
+test('.worktreeinclude may have any line ends, and one in UTF-16 is refused by name', async () => {
+  const repo = project({ '.gitignore': '.env\n*.log\nclé\n' });
+  repo.write({ '.env': 'KEY=1', clé: 'k', 'x.log': 'x' });
+  for (const list of ['# comment\r.env \rclé\r', '.env\r\n\r# comment\nclé']) {
+    const job = await fork(repo.write({ '.worktreeinclude': list }));
+    assert.equal(['.env', 'clé', 'x.log'].map(job.read), ['KEY=1', 'k', null]);
+  }
+  repo.write({ '.worktreeinclude': Buffer.from('\ufeff.env\r\n', 'utf16le') });
+  const error = await fork(repo, 'wide').catch((error) => error);
+  assert.match(error.message, /\.worktreeinclude is UTF-16.*Save it as UTF-8/);
+  assert.is(repo.git('branch', '--list', 'forkmux/wide'), '');
+});
+
+test('a link with a line break in its name is hidden from git, and nothing else is', async () => {
+  const repo = project({ '.gitignore': 'one*/\n' });
+  const job = await fork(repo, 'job', { setup: 'ln -s "$FORKMUX_PARENT_DIR" "one\ntwo"' });
+  assert.equal(job.write({ two: 'work' }).status(), ['?? two']);
+});
+
 test("needs no identity, and runs none of the user's hooks, signers or diff programs", async () => {
   const repo = project({ a: lines(), 'crlf.txt': 'x\n' });
   const trap = repo.path('.git/trap');

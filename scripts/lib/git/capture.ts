@@ -4,7 +4,7 @@ import { unlessMissing } from '../system/files.ts';
 import { dataPath, isWithin } from '../system/paths.ts';
 import { isFileAt, isLinkedFolder, statOf } from './disk.ts';
 import type { Repository } from './repository.ts';
-import { fields, git, withScratchIndex } from './run.ts';
+import { fields, git, withScratchFile } from './run.ts';
 
 /** A folder's working files at one moment. */
 export interface Capture {
@@ -36,7 +36,7 @@ export function captureFiles(
   { known = [], newBytes = Infinity }: CaptureOptions = {},
 ): Promise<Capture> {
   const { root } = repository;
-  return withScratchIndex(async (index) => {
+  return withScratchFile(async (index) => {
     copyIndex(join(repository.gitDir, 'index'), index);
     const update = async (flags: string[], paths: string[]): Promise<unknown> =>
       paths.length > 0 && git(root, ['update-index', ...flags, '-z', '--stdin'], { index, paths });

@@ -5,7 +5,7 @@ import { type Changes, changesBetween, entriesBetween, type TreeEntry } from './
 import { foldersAbove, isFileAt, statOf } from './disk.ts';
 import { readLedger, setTip, tipOf, updateLedger, versionOf } from './ledger.ts';
 import type { Repository } from './repository.ts';
-import { git, withScratchIndex } from './run.ts';
+import { git, withScratchFile } from './run.ts';
 import { type MergedTree, mergeTrees } from './three-way.ts';
 import { addVersion, advance, baseOf, filesOf, type Side } from './versions.ts';
 
@@ -152,7 +152,7 @@ function obstaclesTo(root: string, entries: TreeEntry[]): string[] {
 async function writeFiles({ target: { root }, ours, result }: FilePlan): Promise<void> {
   const entries = await entriesBetween(root, ours.tree, result);
   if (entries.length === 0) return;
-  await withScratchIndex(async (index) => {
+  await withScratchFile(async (index) => {
     const run = (args: string[], paths?: string[]): Promise<string> =>
       git(root, ['-c', 'core.sparseCheckout=false', ...args], { index, paths });
     const present = entries.map(({ path }) => path).filter((path) => isFileAt(root, path));

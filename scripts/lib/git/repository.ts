@@ -15,17 +15,22 @@ export interface Repository {
   head: string | undefined;
 }
 
+const REV_PARSE = ['rev-parse', '--path-format=absolute'];
+const PATHS = ['--show-toplevel', '--git-common-dir', '--git-dir', '--show-prefix'];
 const OUTSIDE = /not a git repository \(or any|must be run in a work tree|cannot change to/;
 
 /** Undefined outside git, and where git is not installed. */
 export async function findRepository(cwd: string): Promise<Repository | undefined> {
-  const args = [
-    ...['rev-parse', '--path-format=absolute', '--show-toplevel', '--git-common-dir', '--git-dir'],
-    ...['--show-prefix', '--quiet', '--verify', 'HEAD'],
-  ];
+  const args = [...REV_PARSE, ...PATHS, '--quiet', '--verify', 'HEAD'];
   const outcome = await tryGit(cwd, args);
   if (outcome.status === 127 || OUTSIDE.test(outcome.errors)) return undefined;
-  const [root, common, gitDir, subfolder = '', head] = outcome.output.split('\n');
+  const lines = outcome.output.split('\n');
+  const head = outcome.status === 0 ? lines.pop() : undefined;
+  // rev-parse has no -z, so paths that hold a line break can only be asked for one at a time.
+  const [root, common, gitDir, subfolder = ''] =
+    lines.length > PATHS.length
+      ? await Promise.all(PATHS.map((path) => git(cwd, [...REV_PARSE, path])))
+      : lines;
   if (!root || !common || !gitDir) throw gitFailure(cwd, args, outcome);
   return { root, common, gitDir, subfolder, head };
 }

@@ -86,11 +86,11 @@ export const gitFreeEnvironment = (): NodeJS.ProcessEnv =>
 /** The fields of `-z` output. */
 export const fields = (output: string): string[] => output.split('\0').filter(Boolean);
 
-/** Lends the path of an index file that does not exist yet. */
-export async function withScratchIndex<T>(work: (index: string) => Promise<T>): Promise<T> {
+/** Lends the path of a file that does not exist yet, such as an index. */
+export async function withScratchFile<T>(work: (path: string) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'forkmux-'));
   try {
-    return await work(join(folder, 'index'));
+    return await work(join(folder, 'scratch'));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

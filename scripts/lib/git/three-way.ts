@@ -1,6 +1,6 @@
 import { ForkmuxError } from '../system/errors.ts';
 import { scratchCommit } from './repository.ts';
-import { fields, git, gitFailure, tryGit, withScratchIndex } from './run.ts';
+import { fields, git, gitFailure, tryGit, withScratchFile } from './run.ts';
 
 export interface MergedTree {
   /** It has markers in the files that conflict, or both versions where markers cannot go. */
@@ -65,7 +65,7 @@ function stageOf(line: string): Stage {
  * merge here does not touch. So theirs goes beside it, as `NAME~incoming`.
  */
 function withBothSides(cwd: string, tree: string, stages: Stage[]): Promise<string> {
-  return withScratchIndex(async (index) => {
+  return withScratchFile(async (index) => {
     await git(cwd, ['read-tree', tree], { index });
     const listed = fields(await git(cwd, ['ls-files', '-z', '--stage'], { index })).map(stageOf);
     const merged = new Map(listed.map((entry) => [entry.path, entry]));

@@ -1,19 +1,31 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ForkmuxError } from '../system/errors.ts';
-import { makeFolder, namesIn, readText, saveFile } from '../system/files.ts';
+import { makeFolder, namesIn, readText, saveFile, unlessMissing } from '../system/files.ts';
 import { shell } from '../system/shell.ts';
 import { harmless } from '../system/text.ts';
 import { foldersAbove, statOf } from './disk.ts';
 import type { Worktree } from './ledger.ts';
-import { fields, git, gitFreeEnvironment, tryGit } from './run.ts';
+import { fields, git, gitFreeEnvironment, tryGit, withScratchFile } from './run.ts';
 
 /** The ignored files that the folder's .worktreeinclude names. */
 export async function includedFiles(root: string, list = root): Promise<string[]> {
   const file = join(list, '.worktreeinclude');
-  if (!fs.existsSync(file)) return [];
-  const args = ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${file}`];
-  const named = fields(await git(root, args)).filter((path) => !path.endsWith('/'));
+  // Like git, this takes the patterns as bytes.
+  const patterns = unlessMissing(() => fs.readFileSync(file, 'latin1'));
+  if (!patterns) return [];
+  if (patterns.includes('\0')) {
+    throw new ForkmuxError(
+      'bad_worktreeinclude',
+      `${file} is UTF-16 or is not text, so its patterns match nothing. Save it as UTF-8.`,
+    );
+  }
+  // git does not take a lone CR for the end of a line.
+  const listing = await withScratchFile((copy) => {
+    fs.writeFileSync(copy, patterns.replace(/\r\n?/g, '\n'), 'latin1');
+    return git(root, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${copy}`]);
+  });
+  const named = fields(listing).filter((path) => !path.endsWith('/'));
   return ignoredAmong(root, named);
 }
 
@@ -50,7 +62,8 @@ export async function hideLinks({ path: root, common }: Worktree, links: string[
 
     const file = join(common, 'info/exclude');
     const lines = (readText(file) ?? '').trimEnd().split('\n');
-    const pattern = `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
+    // A pattern cannot hold a line break, so a wildcard stands for it.
+    const pattern = `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
     if (ignored.length > 0 && !lines.includes(pattern)) {
       saveFile(file, [...lines, pattern, ''].join('\n'));
     }
