@@ -1,6 +1,6 @@
 // `hook.cjs PROVIDER [--background]`. Whatever goes wrong here, the user's prompt goes through.
 import type { Runner } from './lib/cli/run.ts';
-import type { HookRunner } from './lib/hook/run.ts';
+import type { HookRunner } from './lib/hook/events.ts';
 import { loadBundle } from './lib/system/bundles.ts';
 
 /** Set by the build: each command by its slash name. */

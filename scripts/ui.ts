@@ -16,6 +16,6 @@ export default defineCommand<{ from?: string }>({
         'no_terminal',
       );
     }
-    return (await import('./lib/popup/run.ts')).runPopup(from, context);
+    return (await import('./lib/popup/open.ts')).runPopup(from, context);
   },
 });

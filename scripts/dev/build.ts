@@ -34,7 +34,7 @@ const sharePackages: Plugin = {
       if (stays || POPUP.test(path) || importer.includes('node_modules/')) return undefined;
       shared.add(path);
       if (DEFERRED.test(path)) return { path, namespace: 'deferred' };
-      return { path: `./${sharedName(path)}.cjs`, external: true };
+      return { path: `./${sharedName(path)}.cjs`, external: true, sideEffects: false };
     });
     builder.onResolve({ filter: /./, namespace: 'deferred' }, ({ path }) => ({
       path,
@@ -109,7 +109,7 @@ await Promise.all([
        export const { main, slash } = runnerOf('${name}', command);`,
     ),
   ),
-  bundle('hook-events', "export { runHook } from './lib/hook/run.ts';"),
+  bundle('hook-events', "export { runHook } from './lib/hook/events.ts';"),
   ...workers.map(({ name, path }) =>
     bundle(`worker-${name}`, `export { main } from './lib/${path}';`),
   ),

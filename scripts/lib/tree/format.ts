@@ -10,19 +10,37 @@ export interface TreeFile {
   rest: Record<string, unknown>;
 }
 
-const text = v.nullish(v.string());
-const texts = v.array(v.string());
+const isText = (value: unknown): boolean => typeof value === 'string';
+const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
+const TEXT_KEYS = 'parent created_at cwd pane_id provider socket server tag process closed_at';
+const SHAPES = new Map<string, (value: unknown) => boolean>([
+  ...TEXT_KEYS.split(' ').map((key) => [key, isText] as const),
+  ['name', (name) => typeof name !== 'object'],
+  ['earlier_ids', isTexts],
+  ['point', (point) => isObject(point) && typeof point.bytes === 'number'],
+  [
+    'launch',
+    (launch) =>
+      isObject(launch) &&
+      isTexts(launch.options) &&
+      isTexts([launch.model, launch.effort, launch.permissionMode, launch.at].map((v) => v ?? '')),
+  ],
+]);
 
-const NODE = v.object({
-  name: v.nullish(v.union([v.string(), v.number(), v.boolean()])),
-  ...{ parent: text, created_at: text, cwd: text, pane_id: text, provider: text },
-  ...{ socket: text, server: text, tag: text, process: text, closed_at: text },
-  earlier_ids: v.nullish(texts),
-  point: v.nullish(v.object({ bytes: v.number() })),
-  launch: v.nullish(
-    v.object({ options: texts, model: text, effort: text, permissionMode: text, at: text }),
-  ),
-});
+/** Every command reads every node. A schema for each would add a quarter of a Node start per 1,000. */
+const SESSIONS = v.pipe(
+  v.custom<Record<string, object>>(isObject),
+  v.rawCheck(({ dataset, addIssue }) => {
+    const refuse = (...keys: string[]): void =>
+      addIssue({ path: keys.map((key) => ({ key })) as [v.IssuePathItem] });
+    for (const [id, node] of dataset.typed ? Object.entries(dataset.value) : []) {
+      if (!isObject(node)) refuse(id);
+      else
+        for (const key in node)
+          if (node[key] !== null && SHAPES.get(key)?.(node[key]) === false) refuse(id, key);
+    }
+  }),
+);
 
 export interface StoredTree {
   sessions?: Record<string, object>;
@@ -30,7 +48,7 @@ export interface StoredTree {
 
 export const TREE_FORMAT: Format<StoredTree> = {
   migrations: [],
-  schema: v.object({ sessions: v.optional(recordOfObjects(NODE)) }),
+  schema: v.object({ sessions: v.optional(SESSIONS) }),
   empty: () => ({}),
   damaged: 'damaged_file',
 };
@@ -40,17 +58,6 @@ export function toTreeFile({ sessions = {}, ...rest }: StoredTree): TreeFile {
   for (const [id, stored] of Object.entries(sessions)) tree.set(id, toNode(id, stored));
   link(tree);
   return { tree, rest };
-}
-
-/** valibot would take a list for an object. */
-function recordOfObjects(
-  schema: v.GenericSchema<object>,
-): v.GenericSchema<unknown, Record<string, object>> {
-  const object = v.custom<Record<string, object>>(isObject);
-  return v.pipe(
-    object,
-    v.record(v.string(), v.pipe(object, schema as v.GenericSchema<Record<string, object>>)),
-  );
 }
 
 export function toStoredTree({ tree, rest }: TreeFile): StoredTree {

@@ -13,7 +13,7 @@ export interface Judgement {
 /** Scores a family, or the part of it that is in `only`. Undefined where that is no match. */
 export type Judge = (only?: Map<number, number>) => Judgement | undefined;
 
-export interface Match extends Judgement {
+export interface FamilyMatch extends Judgement {
   row: Row;
   turn: number;
   forks: Row[];
@@ -34,7 +34,7 @@ export function matchesIn(
   family: number,
   judge: Judge,
   { admits, asker }: { admits(row: Row): boolean; asker?: string },
-): Match[] {
+): FamilyMatch[] {
   const rows = rowsWhere(index, 'family = ? ORDER BY created_at, born, turns', family);
   const [only] = rows;
   if (only && rows.length === 1 && only.id !== asker) {

@@ -11,7 +11,7 @@ import { readText } from '../system/files.ts';
 import { print } from '../system/output.ts';
 import { harmless } from '../system/text.ts';
 import { startWorker } from '../system/workers.ts';
-import { snapshotBeforePrompt } from './before-prompt.ts';
+import { snapshotBeforePrompt } from './snapshots.ts';
 
 export type HookRunner = typeof runHook;
 
