@@ -6,9 +6,10 @@ import { dropSeed } from '../agents/seeds.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { collect } from '../conversation/inbox.ts';
 import type { Provider } from '../conversation/model.ts';
-import { ForkmuxError } from '../system/errors.ts';
+import { messageOf } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import { print } from '../system/output.ts';
+import { isDamagedStore } from '../system/store.ts';
 import { harmless } from '../system/text.ts';
 import { startWorker } from '../system/workers.ts';
 import { snapshotBeforePrompt } from './snapshots.ts';
@@ -44,8 +45,8 @@ async function beforePrompt(protocol: HookProtocol, { caller, prompt }: HookEven
   const conversation = caller.conversation!;
   const warning = await snapshotBeforePrompt({ ...conversation, cwd: caller.cwd, prompt }).catch(
     (error: unknown) =>
-      error instanceof ForkmuxError
-        ? `forkmux saves no snapshots: ${harmless(error.message)}`
+      isDamagedStore(error)
+        ? `forkmux saves no snapshots: ${harmless(messageOf(error))}`
         : undefined,
   );
   // A built-in slash command may never reach the model, so the inbox waits for a plain prompt.

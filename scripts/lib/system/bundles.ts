@@ -40,14 +40,13 @@ function requireOnUse(path: string): unknown {
   if (!SLOW.test(path)) return requireKept(path);
   let loaded: object | undefined;
   const module = (): object => (loaded ??= requireKept(path) as object);
-  return new Proxy(
-    {},
-    {
-      get: (_, key) => Reflect.get(module(), key),
-      ownKeys: () => Reflect.ownKeys(module()),
-      getOwnPropertyDescriptor: () => ({ configurable: true, enumerable: true }),
-    },
-  );
+  return new Proxy(() => {}, {
+    apply: (_, self, args) => Reflect.apply(module() as () => unknown, self, args),
+    has: (_, key) => key in module(),
+    get: (_, key) => Reflect.get(module(), key),
+    ownKeys: () => Reflect.ownKeys(module()),
+    getOwnPropertyDescriptor: () => ({ configurable: true, enumerable: true }),
+  });
 }
 
 /** `require`, but the packages that commands share have their compiled code kept too. */
