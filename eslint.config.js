@@ -15,7 +15,7 @@ const PRIVATE = {
 };
 
 export default ts.config(
-  { ignores: ['dist', 'test/clients'] },
+  { ignores: ['dist', 'test/clients', '.claude-plugin/types'] },
   js.configs.recommended,
   ts.configs.recommended,
   {
@@ -26,7 +26,7 @@ export default ts.config(
     },
   },
   {
-    files: ['scripts/**/*.ts', 'install.ts', 'uninstall.ts'],
+    files: ['scripts/**/*.ts', 'mod/*.{ts,tsx}', 'install.ts', 'uninstall.ts'],
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
     },

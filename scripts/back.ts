@@ -9,6 +9,7 @@ export default defineCommand<{ from?: string }, Arrived>({
     'It goes to where you ran the command to, and each call undoes one more. The fork stays open.',
   group: 'Find',
   slash: 'fork-back',
+  immediate: true,
   options: [FROM],
   examples: ['forkmux back', 'forkmux back --from %3'],
   run: async ({ from }, context) => arrived(await goBack(from, context.caller), context),

@@ -11,6 +11,7 @@ export default defineCommand<CheckoutRequest, Arrived & { digest?: string; resum
     "Whatever you leave goes on running. Outside tmux it gives the model that fork's last 20 messages, and prints the command for a full resume.",
   group: 'Fork',
   slash: 'checkout',
+  immediate: true,
   arguments: [{ usage: '<name>', description: "a fork's name, main, or any id", complete: 'node' }],
   options: [FROM],
   examples: ['forkmux checkout try-go', 'forkmux checkout main'],

@@ -7,6 +7,7 @@ import { detect } from './lib/search/detect.ts';
 import { rememberHits } from './lib/search/last-hits.ts';
 import type { Hit } from './lib/search/query/rank.ts';
 import { UsageError } from './lib/system/errors.ts';
+import { oneLine } from './lib/system/text.ts';
 import { asTyped } from './lib/ui/agents.ts';
 import { hitsText } from './lib/ui/hits.ts';
 
@@ -25,6 +26,7 @@ export default defineCommand<DetectInput, Hit[]>({
     "It looks in every project, Claude Code's and Codex's, and favours the current one. With no query it uses this conversation's last turns. On a terminal, pick a hit to fork it.",
   group: 'Find',
   slash: 'fork-detect',
+  immediate: true,
   aliases: ['search'],
   arguments: [{ usage: '[query]', description: 'what it was about, in plain words', text: true }],
   options: [
@@ -80,6 +82,15 @@ export default defineCommand<DetectInput, Hit[]>({
         hits.length > 0
           ? hitsText(hits, style) + (interactive ? '' : hint)
           : 'No conversation matches.',
+      choices: (style) =>
+        hits.map(({ title }, at) => ({
+          label: `${style.cyan(`${at + 1}.`)} ${oneLine(title)}`,
+          actions: {
+            fork: `fork-to ${at + 1}`,
+            attach: `fork-attach ${at + 1}`,
+            read: `fork-history ${at + 1}`,
+          },
+        })),
       async after() {
         if (!interactive || hits.length === 0) return;
         const hit = await (await import('./lib/ui/questions.ts')).pickHit(hits);

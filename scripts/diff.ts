@@ -11,6 +11,7 @@ export default defineCommand<DiffRequest & { stat?: boolean }, Difference>({
     'With one name, it shows the way from this conversation to that fork; from a plain shell or the fork itself, from its parent. Uncommitted and untracked files count.',
   group: 'Code',
   slash: 'fork-diff',
+  immediate: true,
   classic: 'diff',
   arguments: [
     { usage: '[name]', description: 'a fork; without it, this one', complete: 'node' },

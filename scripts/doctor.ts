@@ -10,6 +10,7 @@ export default defineCommand<object, Finding[]>({
     'It exits with 1 if something has failed. A warning limits only the feature that it names.',
   group: 'Set-up',
   slash: 'forking-hell',
+  immediate: true,
   examples: ['forkmux doctor', 'forkmux doctor --json'],
   async run(_input, { caller }) {
     const findings = await doctor({ commands: readCatalog() }, caller);

@@ -27,6 +27,7 @@ export default defineCommand<
     'Each fork gets a worktree, the task and a brief of its own: conservative, balanced, ambitious, or yours. tmux tells you when all are done. Then compare them, and merge one.',
   group: 'Code',
   slash: 'explore',
+  immediate: true,
   arguments: [{ usage: '<task>', description: 'what to do; - reads standard input', text: true }],
   options: [
     {

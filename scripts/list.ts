@@ -14,6 +14,7 @@ export default defineCommand<FilterInput & { limit?: number }, Listed[]>({
   summary: 'List the indexed conversations, newest first',
   group: 'Find',
   slash: 'list-sessions',
+  immediate: true,
   options: [
     ...FILTER_OPTIONS,
     {

@@ -14,6 +14,7 @@ export default defineCommand<{ dir?: string }, FolderSession[]>({
   details: 'Those of Claude Code and of Codex, newest first, with size and first prompt.',
   group: 'Carry',
   slash: 'sessions',
+  immediate: true,
   arguments: [
     { usage: '[dir]', description: 'the folder, if not this one', text: true, complete: 'folder' },
   ],

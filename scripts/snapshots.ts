@@ -17,6 +17,7 @@ export default defineCommand<
   details: "It lists those of this conversation's tree, oldest first; from a plain shell, all.",
   group: 'Code',
   slash: 'snapshots',
+  immediate: true,
   options: [
     FROM,
     { flags: '-a, --all', description: 'list those of every conversation' },

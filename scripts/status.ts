@@ -16,6 +16,7 @@ export default defineCommand<{ from?: string }, Health & { related: Hit[] }>({
   summary: "Show the index's health, and related conversations",
   group: 'Find',
   slash: 'fork-status',
+  immediate: true,
   options: [FROM],
   examples: ['forkmux status', 'forkmux status --json'],
   async run({ from }, { caller, note }) {

@@ -8,6 +8,7 @@ export default defineCommand<ForkInput, ForkView>({
     "The fork has the conversation's history, model, effort, permission mode, options and environment.",
   group: 'Fork',
   slash: 'fork-this',
+  immediate: true,
   arguments: [NAME, PROMPT],
   options: FORK_OPTIONS,
   examples: ['forkmux this try-go', 'forkmux this redo --at 3 --mode window'],

@@ -15,6 +15,7 @@ export default defineCommand<ForkInput & { id: string }, ForkView>({
   details: "The fork opens in that conversation's own folder. back returns.",
   group: 'Find',
   slash: 'fork-to',
+  immediate: true,
   arguments: [
     {
       usage: '<id>',

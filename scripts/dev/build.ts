@@ -106,9 +106,10 @@ await Promise.all([
       `command-${name}`,
       `import command from './${name}.ts';
        import { runnerOf } from './lib/cli/run.ts';
-       export const { main, slash } = runnerOf('${name}', command);`,
+       export const { main, slash, complete } = runnerOf('${name}', command);`,
     ),
   ),
+  bundle('hook-mod', "export { serveMod } from './lib/hook/mod.ts';"),
   bundle('hook-events', "export { runHook } from './lib/hook/events.ts';"),
   ...workers.map(({ name, path }) =>
     bundle(`worker-${name}`, `export { main } from './lib/${path}';`),

@@ -76,7 +76,8 @@ export const layers = {
       'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration'({
         source,
       }) {
-        if (!/^\..*\.ts$/.test(source?.value)) return;
+        // The mod's protocol is types alone.
+ if (!/^\..*\.ts$/.test(source?.value) || source.value.endsWith('/mod/protocol.ts')) return;
         const to = resolve(from, '..', source.value);
         const cycle = chainOf(to, from, imports)?.map((file) => relative(lib, file));
         refuse(source, faultOf(from, to) ?? (cycle && `A cycle runs through ${cycle.join(', ')}`));

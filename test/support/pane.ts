@@ -8,6 +8,7 @@ export function paneOf(box, id) {
   const pane = {
     id,
     screen: () => box.tmux('capture-pane', '-p', '-J', '-S', '-200', '-t', id),
+    styled: () => box.tmux('capture-pane', '-p', '-e', '-t', id),
     keys: (...keys) => box.tmux('send-keys', '-t', id, ...keys),
     format: (format) => box.tmux('display-message', '-p', '-t', id, format),
     exists: async () => (await box.panes()).includes(id),

@@ -65,6 +65,7 @@ export async function sandbox({ folder = 'project' } = {}) {
     HTTPS_PROXY: model.url,
     NO_PROXY: '127.0.0.1',
     HF_HUB_OFFLINE: '1',
+    FORKMUX_CLAUDE_POLICY: join(home, 'policy'),
     FORKMUX_BACKGROUND_INDEXING: 'false',
   };
   const socket = join(base, `tmux-${process.getuid()}`, 'default');

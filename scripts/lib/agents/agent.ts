@@ -1,3 +1,4 @@
+import type { Report } from '../../../mod/protocol.ts';
 import type { Caller } from '../conversation/caller.ts';
 import type { Draft } from '../conversation/draft.ts';
 import type {
@@ -63,6 +64,11 @@ interface Client {
   running(panes: Pane[]): Running[];
   /** `running` reads its state from the title of its pane, so the panes must be fresh. */
   tellsByTitle?: boolean;
+  /**
+   * Waits for its last message to reach its transcript. After a rewind, which the file does not
+   * show until the next input, it gives where the history now ends.
+   */
+  endOf?(running: Running, path: string): Promise<Point | undefined>;
   /** The conversation that the client itself branched this one from. */
   branchedFrom?(running: Running): string | undefined;
   /** The question on a screen that holds up the client's start. */
@@ -168,6 +174,8 @@ export interface Running {
   /** Milliseconds since the epoch. */
   startedAt: number;
   changedAt: number;
+  /** Only where our mod runs in it. */
+  report?: Report;
 }
 
 export interface Evidence {

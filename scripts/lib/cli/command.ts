@@ -32,6 +32,8 @@ export interface CommandSpec {
   /** The name of a built-in slash command that `install --classic-names` takes over. */
   classic?: string;
   aliases?: string[];
+  /** It is safe in the middle of a turn, so the mod runs it at once. */
+  immediate?: boolean;
   arguments?: Argument[];
   options?: Option[];
   /** Whole command lines. */
@@ -80,8 +82,19 @@ export interface Result<Json = unknown> {
   exitCode?: number;
   /** Show the text through the user's pager on a terminal. */
   paged?: boolean;
+  /** What the mod offers to do next. Each action is a slash command, by its label. */
+  choices?(style: Style): Choice[];
+  /** Run it again and again, and show each change. */
+  live?: boolean;
+  /** For the mod: hand the terminal to forkmux with these arguments. */
+  terminal?: string[];
   /** Runs once the result is out: for attaching to tmux, or closing the caller's own pane. */
   after?(): Promise<void>;
+}
+
+export interface Choice {
+  label: string;
+  actions: Record<string, string>;
 }
 
 /** A command as dist/catalog.json lists it. */

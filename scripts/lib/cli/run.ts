@@ -4,18 +4,38 @@ import { callerFromEnvironment } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { codeOf, messageOf } from '../system/errors.ts';
 import { onWarning, page, print } from '../system/output.ts';
+import { processes } from '../system/processes.ts';
 import { harmless } from '../system/text.ts';
+import { pause } from '../system/wait.ts';
 import { makeStyle } from '../ui/style.ts';
-import type { Command, Context, Result } from './command.ts';
+import { fitTablesTo } from '../ui/table.ts';
+import type { Choice, Command, Context, Result } from './command.ts';
 import { parseArguments } from './parse.ts';
 import { splitArguments } from './split.ts';
+import { suggest, type Suggestion } from './suggest.ts';
 
 /** What the bundle of each command exports. */
 export interface Runner {
   main(argv: string[]): Promise<void>;
-  /** Runs it for a hook, and gives the text to show. */
-  slash(typed: string, caller: Caller): Promise<string>;
+  /** Runs it for a hook or, with a `display`, for the mod. */
+  slash(typed: string, caller: Caller, display?: Display): Promise<Answer>;
+  /** What may follow the arguments that have been typed after its slash name. */
+  complete(typed: string, caller: Caller): Promise<Suggestion[]>;
 }
+
+export interface Display {
+  width: number;
+  /** Gets each answer of a live command. */
+  show(answer: Answer): void;
+}
+
+export interface Answer extends Pick<Result, 'live' | 'terminal'> {
+  text: string;
+  failed?: boolean;
+  choices?: Choice[];
+}
+
+const LIVE_MS = 700;
 
 export function runnerOf(name: string, command: Command<unknown>): Runner {
   const run = async (argv: string[], context: Omit<Context, 'json'>): Promise<Output> => {
@@ -25,27 +45,49 @@ export function runnerOf(name: string, command: Command<unknown>): Runner {
     const json = Boolean(parsed.input.json);
     const interactive = context.interactive && !json;
     const result = await command.run(parsed.input, { ...context, json, interactive });
-    return { ...result, text: json ? JSON.stringify(result.json) : result.text(context.style) };
+    return {
+      ...result,
+      text: json ? JSON.stringify(result.json) : result.text(context.style),
+      choices: context.caller.viaMod ? result.choices?.(context.style) : undefined,
+    };
   };
   return {
     main: (argv) => inShell(argv, run),
-    slash: (typed, caller) => inHook(() => splitArguments(typed, command), caller, run),
+    slash: (typed, caller, display) =>
+      inClient(() => splitArguments(typed, command), caller, run, display),
+    async complete(typed, caller) {
+      const { namesOf } = await import('./names.ts');
+      const words = typed.split(/\s+/);
+      const found = await suggest([{ name, ...command }], [name, ...words], (kind) =>
+        namesOf(kind, caller),
+      );
+      return typeof found === 'string' ? [] : found.filter(({ word }) => word !== words.at(-1));
+    },
   };
 }
 
-type Output = Omit<Result, 'json' | 'text'> & { text: string };
+type Output = Omit<Result, 'json' | 'text' | 'choices'> & Answer;
 type Run = (argv: string[], context: Omit<Context, 'json'>) => Promise<Output>;
 
 async function inShell(argv: string[], run: Run): Promise<void> {
   const json = argv.includes('--json');
   const terminal = isTerminal(1);
   try {
-    const { text, paged, exitCode, after } = await run(argv, {
+    const context: Omit<Context, 'json'> = {
       caller: callerFromEnvironment(),
       interactive: terminal && isTerminal(0),
       style: makeStyle(terminal && !process.env.NO_COLOR),
       note: (line) => print(2, harmless(line)),
-    });
+    };
+    const output = await run(argv, context);
+    const { text, paged, exitCode, after } = output;
+    const clear = terminal && !json ? '\x1b[H\x1b[2J' : '';
+    if (output.live)
+      await showChanges(
+        output,
+        () => run(argv, context),
+        ({ text }) => print(1, clear + text),
+      );
     if (paged && terminal && !json) page(text);
     else if (text) print(1, text);
     process.exitCode = exitCode;
@@ -59,22 +101,48 @@ async function inShell(argv: string[], run: Run): Promise<void> {
   }
 }
 
-async function inHook(split: () => string[], caller: Caller, run: Run): Promise<string> {
+async function inClient(
+  split: () => string[],
+  caller: Caller,
+  run: Run,
+  display?: Display,
+): Promise<Answer> {
   const notes: string[] = [];
-  const note = (line: string): void => void notes.push(line);
+  const note = (line: string): void => void notes.push(harmless(line));
+  const context = { caller, interactive: false, style: makeStyle(display !== undefined), note };
+  if (display) fitTablesTo(display.width);
+  let answer: Answer;
   try {
-    const output = await run(split(), {
-      caller,
-      interactive: false,
-      style: makeStyle(false),
-      note,
-    });
-    notes.unshift(output.text);
+    const output = await run(split(), context);
+    if (output.live && display)
+      await showChanges(output, () => run(split(), context), display.show);
     await output.after?.();
+    answer = { text: output.text, choices: output.choices, terminal: output.terminal };
   } catch (error) {
-    note(`forkmux: ${explain(error).message}`);
+    answer = {
+      text: `${display ? '' : 'forkmux: '}${harmless(explain(error).message)}`,
+      failed: true,
+    };
   }
-  return harmless(notes.filter(Boolean).join('\n'));
+  const text = (answer.failed ? [...notes, answer.text] : [answer.text, ...notes])
+    .filter(Boolean)
+    .join('\n');
+  return { ...answer, text: display ? text : harmless(text) };
+}
+
+/** Goes on until this process is ended, or whoever started it has gone. */
+async function showChanges(
+  first: Output,
+  again: () => Promise<Output>,
+  show: (answer: Answer) => void,
+): Promise<never> {
+  const parent = process.ppid;
+  for (let output = first, shown; processes.info(parent); output = await again()) {
+    const { text, choices } = output;
+    if (text !== shown) show({ text: (shown = text), choices, live: true });
+    await pause(LIVE_MS);
+  }
+  process.exit();
 }
 
 const CURES: Record<string, string> = {

@@ -3,6 +3,13 @@ import { MODES } from '../tree/node.ts';
 
 export const forkSettings = {
   mode: v.optional(v.pipe(v.picklist(MODES), v.description('Where a fork opens.')), 'session'),
+  mod: v.optional(
+    v.pipe(
+      v.boolean(),
+      v.description('Have install add the mod to Claude Code. Without it, hooks answer.'),
+    ),
+    true,
+  ),
   notifyCommand: v.optional(
     v.pipe(
       v.string(),

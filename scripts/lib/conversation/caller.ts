@@ -13,6 +13,8 @@ export interface Caller {
     transcript?: string;
     permissionMode?: string;
   };
-  /** The command was typed into the agent and runs in its hook, with no terminal. */
+  /** The command was typed into the agent and runs in its hook or mod, with no terminal. */
   inHook?: boolean;
+  /** It is the mod, so the conversation's files can be trusted, and the answer can be drawn. */
+  viaMod?: boolean;
 }

@@ -17,7 +17,10 @@ export async function currentLaunch(
   caller?: Caller,
 ): Promise<Launch> {
   const told = caller?.conversation?.id === id ? caller.conversation : undefined;
-  const screen = live?.pane && !told?.permissionMode ? await screenOf(live.pane) : undefined;
+  const screen =
+    live?.pane && !(told?.permissionMode ?? live.report?.permissionMode)
+      ? await screenOf(live.pane)
+      : undefined;
   return agentOf(provider).launchOf({
     history: transcript?.path,
     running: live,

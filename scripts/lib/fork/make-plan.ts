@@ -7,7 +7,6 @@ import { callerAt, paneOfCaller } from '../live/caller.ts';
 import { isOpen, type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import type { Source } from '../live/source.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
-import { pause } from '../system/wait.ts';
 import { isParked } from '../tmux/panes.ts';
 import { checkName, freeName, ROOT_NAME } from '../tree/names.ts';
 import type { Launch } from '../tree/node.ts';
@@ -23,8 +22,6 @@ import { planWorkspace } from './workspace.ts';
 /** Linux takes at most 128 KiB in one argument. */
 export const MOST_PROMPT_BYTES = 120_000;
 const MOST_DEPTH = 200;
-/** How long after a reply its last record may still be on its way to disk. */
-const FLUSH_MS = 250;
 
 export async function planFork(request: ForkRequest, caller: Caller): Promise<ForkPlan> {
   checkRequest(request);
@@ -47,16 +44,14 @@ export async function planFork(request: ForkRequest, caller: Caller): Promise<Fo
   const provider = request.agent ?? source.provider;
   const env = environmentFor(source.live?.pid);
   const program = programFor(provider, env);
-  const ownHook = Boolean(caller.inHook) && caller.conversation?.id === source.id;
-  const fresh = source.live && !ownHook ? source.live.changedAt + FLUSH_MS - Date.now() : 0;
-  if (fresh > 0) await pause(Math.min(fresh, FLUSH_MS));
+  const ownHook = Boolean(caller.inHook) && !caller.viaMod && caller.conversation?.id === source.id;
 
   const parts = {
     id: randomUUID(),
     name,
     provider,
     source,
-    start: await planPoint(source, request),
+    start: await planPoint(source, request, ownHook),
   };
   const workspace = await planWorkspace(parts, request, caller);
   const route = await planRoute({ ...parts, workspace }, request);

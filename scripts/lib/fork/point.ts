@@ -3,7 +3,7 @@ import type { Transcript } from '../conversation/model.ts';
 import { historyPath, readSnapshots, type Snapshot } from '../git/snapshots.ts';
 import type { LiveTree } from '../live/live-tree.ts';
 import { holderOf } from '../live/reconcile.ts';
-import { conversationOf, type Source, sourceOf } from '../live/source.ts';
+import { conversationOf, historyEnd, type Source, sourceOf } from '../live/source.ts';
 import { findSource } from '../resolve/resolve.ts';
 import { findSnapshot } from '../resolve/snapshot.ts';
 import { ForkmuxError } from '../system/errors.ts';
@@ -34,9 +34,17 @@ export async function sourceFor(
   return { ...source, transcript: transcript ?? copyIn(snapshot), snapshot };
 }
 
-export async function planPoint(source: Origin, { at }: ForkRequest): Promise<PointPlan> {
+export async function planPoint(
+  source: Origin,
+  { at }: ForkRequest,
+  fromOwnHook = false,
+): Promise<PointPlan> {
   const { transcript: history, snapshot } = source;
-  if (at === undefined) return { history };
+  if (at === undefined) {
+    // A hook holds the client up, so there is nothing to wait for. The fork checks its seed instead.
+    const point = fromOwnHook ? undefined : await historyEnd(source);
+    return point?.bytes === 0 ? { point } : { history, point };
+  }
   if (snapshot) return pointOf(snapshot);
 
   const turns = (await conversationOf(source))?.turns ?? [];

@@ -12,7 +12,7 @@ import {
   storeSnapshot,
 } from '../git/snapshots.ts';
 import { loadLiveTree } from '../live/live-tree.ts';
-import { conversationOf, type Source } from '../live/source.ts';
+import { conversationOf, historyEnd, type Source } from '../live/source.ts';
 import { findSource } from '../resolve/resolve.ts';
 import { relativesOf } from '../resolve/snapshot.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
@@ -56,8 +56,13 @@ export async function snapshot({ name, from }: SnapshotRequest, caller: Caller):
       `There is already a snapshot named "${chosen}". Choose another name, or delete it with forkmux snapshots --delete ${chosen}.`,
     );
   };
-  const saved = await save(source, { files, conversation }, nameAmong, false);
-  if (caller.inHook && saved.history)
+  const saved = await save(
+    source,
+    { files, conversation, bytes: (await historyEnd(source))?.bytes },
+    nameAmong,
+    false,
+  );
+  if (caller.inHook && !caller.viaMod && saved.history)
     startWorker('snapshot-rewind', [saved.id, conversation!.path]);
   return saved;
 }

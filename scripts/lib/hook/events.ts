@@ -3,7 +3,7 @@ import type { Agent } from '../agents/agent.ts';
 import type { HookEvent, HookProtocol } from '../agents/hook.ts';
 import { agentOf } from '../agents/registry.ts';
 import { dropSeed } from '../agents/seeds.ts';
-import type { Caller } from '../conversation/caller.ts';
+import type { Runner } from '../cli/run.ts';
 import { collect } from '../conversation/inbox.ts';
 import type { Provider } from '../conversation/model.ts';
 import { messageOf } from '../system/errors.ts';
@@ -14,12 +14,9 @@ import { harmless } from '../system/text.ts';
 import { startWorker } from '../system/workers.ts';
 import { snapshotBeforePrompt } from './snapshots.ts';
 
-export type HookRunner = typeof runHook;
-
 export interface SlashCommands {
   bySlashName: Record<string, string>;
-  /** Gives the text to show. */
-  run(name: string, typed: string, caller: Caller): Promise<string>;
+  load(name: string): Runner;
 }
 
 /** Answers the event on standard input. A `background` hook is one that the client does not wait for. */
@@ -34,27 +31,36 @@ export async function runHook(
   const slash = event.kind === 'prompt' && protocol.commandIn(event, commands.bySlashName);
   if (background) return slash ? undefined : startBackgroundWork(event);
   if (slash) {
-    const text = await commands.run(slash.command, slash.typed, event.caller);
+    const { text } = await commands.load(slash.command).slash(slash.typed, event.caller);
     return answer(protocol.block(text || 'Done.'));
   }
   if (event.kind === 'prompt') return beforePrompt(protocol, event);
   if (event.kind === 'start') return atStart(agent, event);
 }
 
-async function beforePrompt(protocol: HookProtocol, { caller, prompt }: HookEvent): Promise<void> {
-  const conversation = caller.conversation!;
-  const warning = await snapshotBeforePrompt({ ...conversation, cwd: caller.cwd, prompt }).catch(
+async function beforePrompt(protocol: HookProtocol, event: HookEvent): Promise<void> {
+  const {
+    caller: { conversation },
+    prompt,
+  } = event;
+  const warning = await atPrompt(event);
+  // A built-in slash command may never reach the model, so the inbox waits for a plain prompt.
+  const context = /^\s*\/[\w:-]+(\s|$)/.test(prompt) ? '' : collect(conversation!.id).join('\n\n');
+  if (context || warning) answer(protocol.pass({ context, warning }));
+}
+
+/** Gives what the user should be told. */
+export function atPrompt({ caller, prompt }: HookEvent): Promise<string | undefined> {
+  return snapshotBeforePrompt({ ...caller.conversation!, cwd: caller.cwd, prompt }).then(
+    () => undefined,
     (error: unknown) =>
       isDamagedStore(error)
         ? `forkmux saves no snapshots: ${harmless(messageOf(error))}`
         : undefined,
   );
-  // A built-in slash command may never reach the model, so the inbox waits for a plain prompt.
-  const context = /^\s*\/[\w:-]+(\s|$)/.test(prompt) ? '' : collect(conversation.id).join('\n\n');
-  if (context || warning) answer(protocol.pass({ context, warning: warning || undefined }));
 }
 
-async function atStart({ seedCheck }: Agent, event: HookEvent): Promise<void> {
+export async function atStart({ seedCheck }: Agent, event: HookEvent): Promise<void> {
   const { id } = event.caller.conversation!;
   if (!seedCheck?.isMarked(id))
     return event.source === 'startup' ? undefined : startBackgroundWork(event);
@@ -65,7 +71,7 @@ async function atStart({ seedCheck }: Agent, event: HookEvent): Promise<void> {
 const answer = (output: unknown): void => print(1, JSON.stringify(output));
 
 /** Starts the work that follows an event, which nobody waits for. */
-async function startBackgroundWork({ kind, source, caller }: HookEvent): Promise<void> {
+export async function startBackgroundWork({ kind, source, caller }: HookEvent): Promise<void> {
   const { provider, id } = caller.conversation!;
   if (kind === 'stop') {
     dropSeed(agentOf(provider), id, caller.cwd);
@@ -73,7 +79,7 @@ async function startBackgroundWork({ kind, source, caller }: HookEvent): Promise
   }
   const { treePath } = await import('../tree/file.ts');
   const isNode = readText(treePath())?.includes(`"${id}"`);
-  if (kind === 'prompt' && isNode) startWorker('watch', [id]);
+  if (kind === 'prompt' && isNode && !caller.viaMod) startWorker('watch', [id]);
   if (kind === 'start' && (!isNode || source === 'compact'))
     startWorker('follow', [id, source ?? '']);
 }

@@ -1,8 +1,8 @@
 import type { Thread } from '../agents/agent.ts';
 import { readConversation } from '../agents/read.ts';
-import { AGENTS } from '../agents/registry.ts';
+import { agentOf, AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
-import type { Conversation, Provider, Transcript } from '../conversation/model.ts';
+import type { Conversation, Point, Provider, Transcript } from '../conversation/model.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { poll } from '../system/wait.ts';
 import type { Pane } from '../tmux/panes.ts';
@@ -89,18 +89,26 @@ export const idsOf = ({ id, node }: Pick<Source, 'id' | 'node'>): string[] => [
  * A conversation as it stands. Undefined while nothing has been said. Give `since` after a prompt:
  * a quick turn can end before any of it is on disk.
  */
-export async function conversationOf(
-  { transcript, live }: Source,
-  since = 0,
-): Promise<Conversation | undefined> {
+export async function conversationOf(source: Source, since = 0): Promise<Conversation | undefined> {
+  const { transcript, live } = source;
   if (!transcript) return undefined;
+  const upTo = await historyEnd(source);
   let conversation: Conversation | undefined;
   const seconds = live?.state === 'idle' ? (live.changedAt + FLUSH_MS - Date.now()) / 1000 : 0;
   const isWhole = async (): Promise<boolean> => {
-    conversation = await readConversation(transcript, { withoutResults: true });
+    conversation = await readConversation(transcript, { upTo, withoutResults: true });
     const last = conversation.turns.at(-1);
     return last ? last.complete && !(Date.parse(last.timestamp) < since) : !since;
   };
   await poll(isWhole, { seconds });
   return conversation;
+}
+
+/** Where an open conversation's history ends, if not at the end of its transcript. */
+export async function historyEnd({
+  provider,
+  transcript,
+  live,
+}: Source): Promise<Point | undefined> {
+  return live && transcript && agentOf(provider).endOf?.(live, transcript.path);
 }

@@ -1,16 +1,31 @@
 import { execa } from 'execa';
 import { agentOf } from '../agents/registry.ts';
 import { loadConfig } from '../config/load.ts';
+import { mailTo } from '../conversation/mod-files.ts';
+import { harmless } from '../system/text.ts';
 import { pause } from '../system/wait.ts';
 import { announce } from '../tmux/messages.ts';
 import { listPanes, type Pane, samePane, setPaneOptions } from '../tmux/panes.ts';
+import { readTree } from '../tree/file.ts';
 import type { Node } from '../tree/node.ts';
-import { loadLiveTree, statusOf } from './live-tree.ts';
+import { family } from '../tree/tree.ts';
+import { type LiveTree, loadLiveTree, statusOf } from './live-tree.ts';
 import { type Live, liveIn } from './survey.ts';
 
+type State = Pick<Live, 'state' | 'detail'>;
+
+/** Shows tmux a state that a fork's client has told us of, and says when it needs the user. */
+export async function showState(id: string, now: State): Promise<void> {
+  if (!readTree().tree.get(id)?.parent) return;
+  const liveTree = await loadLiveTree();
+  const node = liveTree.tree.get(id);
+  const { pane } = node ? statusOf(liveTree, node) : {};
+  if (node && pane) await show(liveTree, node, pane, now);
+}
+
 /**
- * Shows a fork's state to tmux for as long as a turn lasts, and says when it needs the user. No
- * hook could do that: none fires when a turn is interrupted or a permission is granted.
+ * The same for as long as a turn lasts, for a client with no mod. No hook could do that: none fires
+ * when a turn is interrupted or a permission is granted.
  */
 export async function watchTurn(id: string): Promise<void> {
   const liveTree = await loadLiveTree();
@@ -22,8 +37,7 @@ export async function watchTurn(id: string): Promise<void> {
   for (let live: Live | undefined = first; ;) {
     const state = live?.state ?? 'idle';
     if (state !== shown) {
-      await setPaneOptions(pane, { '@forkmux_state': state }).catch(() => {});
-      if (live && state !== 'busy') await tell(node, pane, live);
+      await show(liveTree, node, pane, live);
       shown = state;
     }
     await pause(250);
@@ -34,11 +48,25 @@ export async function watchTurn(id: string): Promise<void> {
   }
 }
 
-async function tell({ id, name, cwd }: Node, pane: Pane, { state, detail }: Live): Promise<void> {
+async function show(
+  liveTree: LiveTree,
+  node: Node,
+  pane: Pane,
+  now: State | undefined,
+): Promise<void> {
+  const { id, name, cwd } = node;
+  const { state = 'idle', detail } = now ?? {};
+  await setPaneOptions(pane, { '@forkmux_state': state }).catch(() => {});
+  if (!now || state === 'busy') return;
+
   const message =
     state === 'waiting'
       ? `${name} needs you${detail ? `: ${detail}` : ''}`
       : `${name} has finished`;
+  for (const relative of family(liveTree.tree, node).filter((other) => other !== node)) {
+    const { live } = statusOf(liveTree, relative);
+    if (live?.report) mailTo(live.pid, { notice: harmless(message) });
+  }
   const isUnseen = await announce(pane, `forkmux: ${message}`).catch(() => false);
   const command = isUnseen && loadConfig().notifyCommand;
   if (!command) return;

@@ -15,7 +15,10 @@ export interface QueueRequest {
 }
 
 /** The caller's tree, or every tree where there is no caller. Parents come before children. */
-export async function queue({ from, all }: QueueRequest, caller: Caller): Promise<QueueNode[]> {
+export async function queue(
+  { from, all, live }: QueueRequest & { live?: boolean },
+  caller: Caller,
+): Promise<QueueNode[]> {
   const liveTree = await loadLiveTree();
   const own =
     from === undefined ? ownSource(liveTree, caller) : await findSource(liveTree, from, caller);
@@ -26,7 +29,7 @@ export async function queue({ from, all }: QueueRequest, caller: Caller): Promis
   const nodes = tops.flatMap((root) =>
     all ? subtree(liveTree.tree, root) : inUse(liveTree, root, current),
   );
-  const asker = caller.inHook && from === undefined ? current : undefined;
+  const asker = caller.inHook && from === undefined && !live ? current : undefined;
   const views: QueueNode[] = [];
   for (const node of nodes) {
     const view = isOpen(liveTree, node) ? await viewOf(liveTree, node) : plainView(node, 'stopped');

@@ -21,7 +21,7 @@ export interface Searcher {
 
 /** What the searcher asks of its helper process. Answers come in order. */
 export type Question = { query: string; share: number } | { query?: undefined };
-export type Answer = { near?: Near; notes: string[] };
+export type SearchAnswer = { near?: Near; notes: string[] };
 
 /**
  * For a program that asks again and again. Indexing and the model are in a helper process, so
@@ -73,11 +73,11 @@ export function openSearcher(): Searcher {
   };
 }
 
-function asker(helper: ChildProcess): (question: Question) => Promise<Answer> {
-  const gone: Answer = { notes: ['Keyword results only: the helper process has ended.'] };
-  const waiting: ((answer: Answer) => void)[] = [];
+function asker(helper: ChildProcess): (question: Question) => Promise<SearchAnswer> {
+  const gone: SearchAnswer = { notes: ['Keyword results only: the helper process has ended.'] };
+  const waiting: ((answer: SearchAnswer) => void)[] = [];
   const giveUp = (): void => waiting.splice(0).forEach((answer) => answer(gone));
-  helper.on('message', (answer: Answer) => waiting.shift()?.(answer));
+  helper.on('message', (answer: SearchAnswer) => waiting.shift()?.(answer));
   helper.on('disconnect', giveUp).on('error', giveUp);
   return (question) =>
     new Promise((answer) => {

@@ -1,7 +1,7 @@
 import { loadConfig } from '../config/load.ts';
 import { messageOf } from '../system/errors.ts';
 import { catchUp } from './catch-up.ts';
-import type { Answer, Question } from './searcher.ts';
+import type { Question, SearchAnswer } from './searcher.ts';
 import { Index, withIndex } from './store/database.ts';
 import { type FindNear, openMeaning } from './vectors/meaning.ts';
 import { vectorState } from './vectors/state.ts';
@@ -19,7 +19,7 @@ export async function main(): Promise<void> {
     return meaning;
   }
 
-  async function answer(question: Question): Promise<Answer> {
+  async function answer(question: Question): Promise<SearchAnswer> {
     if (question.query === undefined)
       return { notes: await withIndex((index) => catchUp(index, config, {})) };
     const findNear = await loadMeaning();
@@ -31,7 +31,9 @@ export async function main(): Promise<void> {
   process.on('message', (question: Question) => {
     queue = queue
       .then(() => answer(question))
-      .catch((error: unknown): Answer => ({ notes: [`Keyword results only. ${messageOf(error)}`] }))
+      .catch((error: unknown): SearchAnswer => ({
+        notes: [`Keyword results only. ${messageOf(error)}`],
+      }))
       .then((result) => process.send!(result))
       // The model loads while the user types. A failure shows with the first query.
       .then(loadMeaning)

@@ -1,7 +1,9 @@
 import { agentOf } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { mailTo } from '../conversation/mod-files.ts';
 import { checkPrompt } from '../fork/make-plan.ts';
 import { loadLiveTree, statusOf, viewOf } from '../live/live-tree.ts';
+import type { Live } from '../live/survey.ts';
 import { codeOf, ForkmuxError, UsageError } from '../system/errors.ts';
 import { withLock } from '../system/lock.ts';
 import { cachePath } from '../system/paths.ts';
@@ -27,7 +29,7 @@ export interface SendRequest {
   timeout?: number;
 }
 
-/** Enters a prompt in a fork, once it is idle and its prompt is empty. */
+/** Enters a prompt in a fork, once it is idle. What the user has typed there is never sent or lost. */
 export async function send(request: SendRequest, caller: Caller): Promise<NodeView | Waited> {
   const { name, from, wait, timeout = Infinity } = request;
   const text = typeable(request.text);
@@ -38,9 +40,11 @@ export async function send(request: SendRequest, caller: Caller): Promise<NodeVi
   refuseOwn(liveTree, [node], caller);
 
   const deliver = async (): Promise<NodeView | Waited> => {
-    const pane = await emptyPrompt(node, left());
+    const seen = await readyPrompt(node, left());
     const since = Date.now();
-    const view = await enter(node, pane, text);
+    const view = await (seen.draft === ''
+      ? enter(node, seen.pane!, text)
+      : submitPastDraft(node, seen.live!, text));
     return wait ? (await untilAtRest([node], left(), since))[0]! : view;
   };
   // Senders take turns, so that each one's text and reply are its own.
@@ -60,7 +64,7 @@ function typeable(given: string): string {
   return `${text.startsWith('!') ? ' ' : ''}${text} `;
 }
 
-async function emptyPrompt(node: Node, seconds: number): Promise<Pane> {
+async function readyPrompt(node: Node, seconds: number): Promise<Seen> {
   const isAtRest = async (): Promise<boolean> => {
     const liveTree = await loadLiveTree();
     return !isWorking(await progressOf(liveTree, currentNode(liveTree, node)));
@@ -75,8 +79,10 @@ async function emptyPrompt(node: Node, seconds: number): Promise<Pane> {
     await pause(50);
     seen = await promptOf(node);
   }
-  if (isWorking(seen.view)) return emptyPrompt(node, seconds - (Date.now() - started) / 1000);
-  if (seen.view.state === 'idle' && seen.draft === '') return seen.pane!;
+  if (isWorking(seen.view)) return readyPrompt(node, seconds - (Date.now() - started) / 1000);
+  // Where the mod runs, no draft is in the way, and no pane is needed.
+  const hasWayIn = seen.draft === '' || (seen.live?.report && (seen.draft || !seen.pane));
+  if (seen.view.state === 'idle' && hasWayIn) return seen;
   throw refusal(seen);
 }
 
@@ -91,12 +97,35 @@ async function enter(node: Node, pane: Pane, text: string): Promise<NodeView> {
 
   const entered = Date.now();
   await pressEnter(pane);
+  return untilTaken(node, text, entered, seconds);
+}
+
+async function submitPastDraft(node: Node, { pid, id }: Live, text: string): Promise<NodeView> {
+  const entered = Date.now();
+  const mail = mailTo(pid, { id, submit: text.trim() });
+  await poll(() => !mail.isWaiting(), { seconds: RESPONSE_SECONDS });
+  if (!mail.withdraw()) return untilTaken(node, text, entered, RESPONSE_SECONDS, true);
+  throw new ForkmuxError(
+    'not_entered',
+    `"${node.name}" did not answer, so nothing was sent. Look with forkmux checkout ${node.name}.`,
+  );
+}
+
+async function untilTaken(
+  node: Node,
+  text: string,
+  entered: number,
+  seconds: number,
+  keepsDraft = false,
+): Promise<NodeView> {
   const taken = await poll(
     async () => {
-      const { view, draft, changedAt } = await promptOf(node);
+      const { view, draft, live } = await promptOf(node);
       // A command that the client answers itself starts no turn.
-      const isAnswered = !draft && Date.now() - entered > (isCommand(text) ? 1000 : 10_000);
-      return (view.state !== 'idle' || changedAt >= entered || isAnswered) && view;
+      const isAnswered =
+        (keepsDraft ? isCommand(text) : !draft) &&
+        Date.now() - entered > (isCommand(text) ? 1000 : 10_000);
+      return (view.state !== 'idle' || (live?.changedAt ?? 0) >= entered || isAnswered) && view;
     },
     { seconds },
   );
@@ -109,7 +138,7 @@ interface Seen {
   pane?: Pane;
   /** Undefined where the prompt is not on the screen. */
   draft?: string;
-  changedAt: number;
+  live?: Live;
 }
 
 async function promptOf(known: Node): Promise<Seen> {
@@ -118,7 +147,7 @@ async function promptOf(known: Node): Promise<Seen> {
   const { pane, live } = statusOf(liveTree, node);
   const view = await viewOf(liveTree, node);
   const draft = pane && agentOf(node.provider).draftOn(await screenWithoutHints(pane));
-  return { view, pane, draft, changedAt: live?.changedAt ?? 0 };
+  return { view, pane, draft, live };
 }
 
 const isCommand = (text: string): boolean => /^[/$][\w:-]+\s/.test(text);

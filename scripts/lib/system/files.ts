@@ -17,6 +17,7 @@ import {
 import { basename, dirname, join, resolve } from 'node:path';
 import { sync as writeAtomically } from 'write-file-atomic';
 import { codeOf } from './errors.ts';
+import { block } from './wait.ts';
 
 /** Gives undefined where `read` finds that a file or folder does not exist. */
 export function unlessMissing<T>(read: () => T): T | undefined {
@@ -40,6 +41,17 @@ export function parseJson<T>(text: string | undefined): T | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** For a file that another program rewrites in place, so that a read can meet it empty. */
+export function readLiveJson<T>(path: string): T | undefined {
+  for (let attempt = 0; attempt < 5; attempt++) {
+    const text = readText(path);
+    const content = parseJson<T>(text);
+    if (content || text === undefined) return content;
+    block(2);
+  }
+  return undefined;
 }
 
 export const namesIn = (folder: string): string[] => unlessMissing(() => readdirSync(folder)) ?? [];

@@ -17,3 +17,22 @@ export async function announce(pane: Pane, text: string): Promise<boolean> {
   if (shows.length > 0) await tmux(shows, pane).catch(() => tmux([toAny], pane));
   return true;
 }
+
+/** Runs a program in a popup over a pane of the caller's server, until it ends. */
+export async function showPopup(pane: string, argv: string[]): Promise<void> {
+  await tmux([
+    [
+      'display-popup',
+      '-t',
+      pane,
+      '-EE',
+      '-w',
+      '90%',
+      '-h',
+      '85%',
+      '-d',
+      '#{pane_current_path}',
+      ...argv,
+    ],
+  ]);
+}

@@ -1,18 +1,51 @@
 import stringWidth from 'string-width';
 import { harmless } from '../system/text.ts';
 
+/** In a fitted table, this invisible mark stands where the last column starts, and wraps. */
+export const LAST_COLUMN = '\u2063';
+
+const NARROWEST = { column: 5, last: 16 };
+
+let room = Infinity;
+
+/** From now on, tables shorten their widest columns to fit. */
+export const fitTablesTo = (width: number): void => void (room = width);
+
 /** Lines up cells by their width on a terminal. The last column is not padded. */
 export function table(rows: string[][]): string {
-  const lines = rows.map(() => '');
   const columns = rows.reduce((most, row) => Math.max(most, row.length), 0);
-  for (let at = 0; at < columns; at++) {
-    const sizes = rows.map((row) => (at < columns - 1 ? widthOf(row[at] ?? '') : 0));
-    const width = sizes.reduce((most, size) => Math.max(most, size), 0) + 2;
-    rows.forEach(
-      (row, line) => (lines[line] += (row[at] ?? '') + ' '.repeat(width - sizes[line]!)),
-    );
+  const widest = (at: number): number =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[at] ?? '')), 0);
+  const widths = Array.from({ length: columns - 1 }, (_, at) => widest(at));
+  const isFitted = room < Infinity;
+  if (isFitted) shorten(widths, room - Math.min(widest(columns - 1), NARROWEST.last));
+
+  return rows
+    .map((row) => {
+      let line = '';
+      widths.forEach((width, at) => {
+        const cell = isFitted ? cutTo(row[at] ?? '', width) : (row[at] ?? '');
+        line += cell + ' '.repeat(width + 2 - widthOf(cell));
+      });
+      const last = row[columns - 1] ?? '';
+      return (line + (isFitted && last ? LAST_COLUMN : '') + last).trimEnd();
+    })
+    .join('\n');
+}
+
+function shorten(widths: number[], total: number): void {
+  for (let over = widths.reduce((sum, width) => sum + width + 2, -total); over > 0; over--) {
+    const at = widths.indexOf(Math.max(...widths));
+    if (!(widths[at]! > NARROWEST.column)) return;
+    widths[at]!--;
   }
-  return lines.map((line) => line.trimEnd()).join('\n');
+}
+
+/** Colours stay, so that each one that starts also ends. */
+function cutTo(cell: string, width: number): string {
+  if (widthOf(cell) <= width) return cell;
+  let left = width - 1;
+  return `${cell.replace(/\x1b\[\d+m|\P{M}\p{M}*/gu, (part) => (part.startsWith('\x1b') || (left -= widthOf(part)) >= 0 ? part : ''))}…`;
 }
 
 /** Loading string-width takes half a Node start, so cells that are plainly narrow do without it. */

@@ -16,7 +16,11 @@ export const COLOURS = {
   stopped: 'dim',
 } as const satisfies Record<State, keyof Style>;
 
-export function drawTree(nodes: QueueNode[], style: Style): string {
+export function drawTree(
+  nodes: QueueNode[],
+  style: Style,
+  length: 'short' | 'full' = 'full',
+): string {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const branches = branchesOf(nodes);
   return table(
@@ -29,10 +33,13 @@ export function drawTree(nodes: QueueNode[], style: Style): string {
         node.cwd !== parent?.cwd && style.dim(harmless(folderOf(node.cwd))),
         node.detail && oneLine(node.detail.split('\n').at(-1)!),
       ];
+      const title = style.dim(branches[at]!) + (node.current ? style.bold(name) : name);
+      const state = style[COLOURS[node.state]](node.closed ? 'closed' : node.state);
+      if (length === 'short') return [title, state, node.current ? style.bold('← you') : ''];
       return [
-        style.dim(branches[at]!) + (node.current ? style.bold(name) : name),
+        title,
         parent ? node.mode : 'root',
-        style[COLOURS[node.state]](node.closed ? 'closed' : node.state),
+        state,
         age(node.created_at),
         remarks.filter(Boolean).join('  '),
       ];

@@ -2,6 +2,7 @@ import { readPart } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
 import type { Agent, Running } from '../agent.ts';
 import { seedCheck } from './check-seed.ts';
+import { endOf } from './end.ts';
 import { claudeTranscripts, projectsFolder, transcriptPath } from './files.ts';
 import { filing, memoryFiles } from './filing.ts';
 import { claudeHook } from './hook.ts';
@@ -14,7 +15,7 @@ import { runningSessions } from './sessions.ts';
 import { writeClaudeTranscript } from './write.ts';
 
 const OWN_VARIABLES =
-  /^(CLAUDECODE|AI_AGENT|CLAUDE_(PID|EFFORT|ENV_FILE|PROJECT_DIR|PLUGIN_\w+)|CLAUDE_CODE_(SESSION_(ID|ATTENDED)|CHILD_\w+|MESSAGING_\w+|STARTER_\w+|PERSONS_\w+|ENTRYPOINT|EXECPATH))$/;
+  /^(CLAUDECODE|AI_AGENT|FORKMUX_MOD_OF|CLAUDE_(PID|EFFORT|ENV_FILE|PROJECT_DIR|PLUGIN_\w+)|CLAUDE_CODE_(SESSION_(ID|ATTENDED)|CHILD_\w+|MESSAGING_\w+|STARTER_\w+|PERSONS_\w+|ENTRYPOINT|EXECPATH))$/;
 
 export const claude: Agent = {
   title: 'Claude Code',
@@ -48,6 +49,7 @@ export const claude: Agent = {
     OWN_VARIABLES.test(name) ||
     (name === 'GIT_EDITOR' && env[name] === 'true' && Boolean(env.CLAUDECODE)),
   running: runningSessions,
+  endOf,
   branchedFrom,
   dialogOn,
   promptOn,

@@ -1,13 +1,18 @@
+import { loadConfig } from '../../config/load.ts';
 import { shortPath } from '../../system/paths.ts';
 import { askProgram, findProgram, isBefore, programVersion } from '../../system/programs.ts';
+import { plural } from '../../system/text.ts';
 import { failure, ok, type Verdict, warning } from '../setup.ts';
 import { claudeProgram } from './files.ts';
 import {
   HIDES_FULL_REWIND,
   hooksDisabledIn,
   NEEDED_OPTIONS,
+  policySetting,
+  RUNS_MOD,
   TELLS_SESSION,
 } from './requirements.ts';
+import { runningSessions } from './sessions.ts';
 
 const UPDATE_CLAUDE = 'Run: claude update';
 
@@ -37,10 +42,46 @@ export async function checkClaude(isOnlyAgent: boolean): Promise<Verdict> {
 }
 
 export function disabledHooks(cwd: string): Verdict | undefined {
+  for (const name of ['allowManagedHooksOnly', 'disableAllHooks'] as const) {
+    const policy = policySetting(name);
+    if (policy)
+      return warning(
+        `none runs, as ${policy} sets ${name}, so each slash command costs a model turn`,
+        'Ask whoever manages that file. The shell commands and tmux keys work without hooks.',
+      );
+  }
   const file = hooksDisabledIn(cwd);
   if (!file) return undefined;
   return warning(
     'turned off, so each slash command costs a model turn, and nothing is done in the background',
     `Remove disableAllHooks from ${shortPath(file)}.`,
+  );
+}
+
+/** Which way answers in Claude Code, and why. An open client knows best. */
+export async function checkMod(cwd: string): Promise<Verdict> {
+  const all = runningSessions();
+  const own = all.filter(({ pid }) => pid === Number(process.env.CLAUDE_PID));
+  const open = own.length > 0 ? own : all;
+  const without = open.filter(({ report }) => !report).length;
+  if (open.length > 0 && without === 0) return ok('in use, so the hooks stand down');
+
+  if (!loadConfig().mod) return ok('not in use, as the setting mod is off; the hooks answer');
+  if (disabledHooks(cwd))
+    return warning('not in use, as hooks are turned off', 'See the line for hooks.');
+  const policy = policySetting('allowManagedModsOnly');
+  if (policy) return ok(`not in use, as ${policy} sets allowManagedModsOnly; the hooks answer`);
+  const version = findProgram(claudeProgram()) && (await programVersion(claudeProgram()));
+  if (version && isBefore(version, RUNS_MOD)) {
+    return warning(
+      `not in use, as it needs Claude Code ${RUNS_MOD} and this is ${version}; the hooks answer`,
+      UPDATE_CLAUDE,
+    );
+  }
+  if (without === 0)
+    return ok('in use from the next conversation on, unless a policy turns mods off');
+  return warning(
+    `not running in ${own.length > 0 ? 'this conversation' : plural(without, 'open conversation')}, where the hooks answer`,
+    'Start Claude Code again. If it then says that the module was left out, a policy turns mods off.',
   );
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { description, license, name, version } from '../../../../package.json';
-import { claudeHome } from '../../system/paths.ts';
+import { namesIn, readText } from '../../system/files.ts';
+import { claudeHome, packageRoot } from '../../system/paths.ts';
 import type { Hooks } from '../hook-settings.ts';
 import { COMMAND_SECONDS, type SlashCommand } from '../setup.ts';
 
@@ -57,8 +58,33 @@ export function commandFile(command: SlashCommand, launcher: string): string {
   ].join('\n');
 }
 
+const MODULES = ['../mod/register.ts'];
+const author = { name: 'The forkmux contributors' };
+
+/** A plugin in the skills folder loads by itself. */
+export const modFolder = (): string => join(claudeHome(), 'skills/forkmux-mod');
+
+/** The plugin that `install` adds: the mod alone, since commands and hooks are the user's own files. */
+export function modFiles(): Record<string, string> {
+  const source = join(packageRoot, 'mod');
+  const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+  return {
+    '.claude-plugin/plugin.json': json({
+      name: 'forkmux-mod',
+      version,
+      description,
+      author,
+      license,
+    }),
+    ...Object.fromEntries(
+      namesIn(source).map((name) => [`mod/${name}`, readText(join(source, name))!]),
+    ),
+    // Last, so that the client loads nothing of a folder that is still being written.
+    'hooks/hooks.json': json({ modules: MODULES, hooks: {} }),
+  };
+}
+
 export function pluginFiles(commands: SlashCommand[]): Record<string, string | object> {
-  const author = { name: 'The forkmux contributors' };
   return {
     ...Object.fromEntries(
       commands.map((command) => [
@@ -66,7 +92,10 @@ export function pluginFiles(commands: SlashCommand[]): Record<string, string | o
         commandFile(command, PLUGIN_LAUNCHER),
       ]),
     ),
-    'hooks/hooks.json': { hooks: claudeHooks(`exec ${PLUGIN_LAUNCHER} plugin-hook`) },
+    'hooks/hooks.json': {
+      modules: MODULES,
+      hooks: claudeHooks(`exec ${PLUGIN_LAUNCHER} plugin-hook`),
+    },
     '.claude-plugin/plugin.json': { name, version, description, author, license },
     '.claude-plugin/marketplace.json': {
       name,

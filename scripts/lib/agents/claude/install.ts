@@ -1,17 +1,20 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn } from '../../system/files.ts';
+import { loadConfig } from '../../config/load.ts';
+import { namesIn, readText, saveFile } from '../../system/files.ts';
 import { launcher } from '../../system/installed.ts';
 import { type Change, isOurs, placeFile, removeFile } from '../../system/owned-files.ts';
 import { packageRoot } from '../../system/paths.ts';
 import { shellQuote } from '../../system/text.ts';
 import { hookRunner, placeHooks } from '../hook-settings.ts';
 import { type AgentSetup, failure, type InstallOptions, ok, type Part } from '../setup.ts';
-import { checkClaude, disabledHooks } from './doctor.ts';
+import { checkClaude, checkMod, disabledHooks } from './doctor.ts';
 import {
   claudeHooks,
   commandFile,
   commandsFolder,
+  modFiles,
+  modFolder,
   PLUGIN_LAUNCHER,
   pluginFiles,
   settingsFile,
@@ -63,8 +66,37 @@ const commands: Part = {
   isVital: ({ action }) => action === 'add',
 };
 
+const mod: Part = {
+  name: 'mod',
+  install() {
+    if (!loadConfig().mod) return mod.uninstall();
+    const path = modFolder();
+    if (!isOurFolder(path))
+      return [{ action: 'keep', path, detail: 'yours; the hooks answer instead' }];
+    const files = Object.entries(modFiles());
+    if (files.every(([name, text]) => readText(join(path, name)) === text)) return [];
+    const apply = (): void => {
+      for (const name of ['hooks', 'mod'])
+        rmSync(join(path, name), { recursive: true, force: true });
+      for (const [name, text] of files) saveFile(join(path, name), text);
+    };
+    return [{ action: existsSync(path) ? 'update' : 'add', path, apply }];
+  },
+  uninstall() {
+    const path = modFolder();
+    const apply = (): void => rmSync(path, { recursive: true, force: true });
+    return existsSync(path) && isOurFolder(path) ? [{ action: 'remove', path, apply }] : [];
+  },
+  check: ({ cwd }) => checkMod(cwd),
+};
+
+/** Its manifest is written first, so until then it holds nothing else. */
+const isOurFolder = (path: string): boolean =>
+  readText(join(path, '.claude-plugin/plugin.json'))?.includes('"forkmux-mod"') ??
+  namesIn(path).every((name) => name === '.claude-plugin');
+
 export const claudeSetup: AgentSetup = {
-  parts: [hooks, commands, skill],
+  parts: [hooks, commands, skill, mod],
   checkProgram: checkClaude,
   pluginFiles,
   checksWithoutInstall: (cwd) => ({
@@ -72,6 +104,7 @@ export const claudeSetup: AgentSetup = {
       isPluginInUse(cwd)
         ? (disabledHooks(cwd) ?? ok('from the plugin'))
         : failure('not installed, nor are the slash commands', 'Run: forkmux install'),
+    ...(isPluginInUse(cwd) && { [mod.name]: () => checkMod(cwd) }),
   }),
 };
 

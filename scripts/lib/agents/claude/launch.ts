@@ -13,7 +13,7 @@ import { resumablePath } from './seed.ts';
 
 type Choices = Omit<Launch, 'options'>;
 
-/** The newest evidence wins: the hook, the screen, this run's records, then its command line. */
+/** The newest evidence wins: the hook or mod, the screen, this run's records, then its command line. */
 export function launchOf({ history, running, screen, told, stored }: Evidence): Launch {
   const argv = running && processes.argv(running.pid);
   const started = argv ? launchFromArgv(argv, running.cwd) : stored;
@@ -29,6 +29,7 @@ export function launchOf({ history, running, screen, told, stored }: Evidence): 
     effort: since.effort ?? started?.effort ?? before.effort,
     permissionMode:
       told?.permissionMode ??
+      running?.report?.permissionMode ??
       modeOn(screen ?? '') ??
       since.permissionMode ??
       started?.permissionMode ??

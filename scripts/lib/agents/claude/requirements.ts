@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { parseJson, readText } from '../../system/files.ts';
+import { bestEffort } from '../../system/errors.ts';
+import { namesIn, parseJson, readText } from '../../system/files.ts';
 import { settingsFile } from './extensions.ts';
 
 /** The options that every fork is started with. */
@@ -11,10 +12,19 @@ export const TELLS_SESSION = '2.1.132';
 /** The newest version known to leave no trace of a /rewind to the first prompt. */
 export const HIDES_FULL_REWIND = '2.1.191';
 
+/** The first version with all that our mod needs. */
+export const RUNS_MOD = '2.1.287';
+
 interface Settings {
+  allowManagedHooksOnly?: boolean;
+  pluginConfigs?: Record<string, { options?: { allowManagedModsOnly?: boolean } }>;
   disableAllHooks?: boolean;
   enabledPlugins?: Record<string, boolean>;
 }
+
+const policyFolder = (): string =>
+  process.env.FORKMUX_CLAUDE_POLICY ||
+  (process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code');
 
 /** The settings file that turns every hook off for a conversation in `cwd`, if one does. */
 export function hooksDisabledIn(cwd: string): string | undefined {
@@ -22,6 +32,28 @@ export function hooksDisabledIn(cwd: string): string | undefined {
     ([, { disableAllHooks }]) => disableAllHooks !== undefined,
   );
   return deciding?.[1].disableAllHooks ? deciding[0] : undefined;
+}
+
+/** The organisation's file that sets this, if one on this machine does. */
+export function policySetting(
+  name: 'allowManagedHooksOnly' | 'disableAllHooks' | 'allowManagedModsOnly',
+): string | undefined {
+  const folder = policyFolder();
+  const drops = join(folder, 'managed-settings.d');
+  const files = [
+    join(folder, 'managed-settings.json'),
+    ...namesIn(drops)
+      .sort()
+      .map((file) => join(drops, file)),
+  ];
+  const valueIn = (path: string): boolean | undefined => {
+    const settings = parseJson<Settings>(bestEffort(() => readText(path)));
+    return name === 'allowManagedModsOnly'
+      ? settings?.pluginConfigs?.['cc-plugin-sec-default@builtin']?.options?.[name]
+      : settings?.[name];
+  };
+  const deciding = files.findLast((path) => path.endsWith('.json') && valueIn(path) !== undefined);
+  return deciding && valueIn(deciding) ? deciding : undefined;
 }
 
 export function isPluginInUse(cwd: string): boolean {

@@ -14,7 +14,7 @@ export interface ClaudeRecord {
   isSidechain?: boolean;
   isMeta?: boolean;
   isCompactSummary?: boolean;
-  origin?: { kind?: string };
+  origin?: { kind?: string; asUser?: boolean };
   forkedFrom?: { sessionId?: string };
   customTitle?: string;
   aiTitle?: string;
@@ -113,7 +113,8 @@ function readInput(row: ChainRow, record: ClaudeRecord, withoutResults: boolean)
     result(String(tool_use_id), () => textOf(blocksOf(content)), is_error === true);
     row.ends = false;
   }
-  if (record.isMeta || (record.origin?.kind ?? 'human') !== 'human') return;
+  const { kind = 'human', asUser } = record.origin ?? {};
+  if (record.isMeta || (kind !== 'human' && !asUser)) return;
 
   const text = textOf(blocks.filter((block) => !INJECTED.test(block.text ?? '')));
   if (!text.trim()) return;

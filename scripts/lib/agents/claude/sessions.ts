@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { namesIn, parseJson, readText } from '../../system/files.ts';
+import { readReport } from '../../conversation/mod-files.ts';
+import { namesIn, readLiveJson } from '../../system/files.ts';
 import { claudeHome } from '../../system/paths.ts';
 import { processes } from '../../system/processes.ts';
-import { block } from '../../system/wait.ts';
 import type { Running } from '../agent.ts';
 
 const CLOCK_SLACK_MS = 2000;
@@ -25,24 +25,14 @@ export function runningSessions(): Running[] {
   const folder = join(claudeHome(), 'sessions');
   return namesIn(folder)
     .filter((name) => /^\d+\.json$/.test(name))
-    .flatMap((name) => toRunning(readSession(join(folder, name))) ?? []);
-}
-
-// The client rewrites the file in place, so a read can meet it empty.
-function readSession(path: string): SessionFile | undefined {
-  for (let attempt = 0; attempt < 5; attempt++) {
-    const text = readText(path);
-    const session = parseJson<SessionFile>(text);
-    if (session || text === undefined) return session;
-    block(2);
-  }
-  return undefined;
+    .flatMap((name) => toRunning(readLiveJson<SessionFile>(join(folder, name))) ?? []);
 }
 
 function toRunning(session: SessionFile | undefined): Running | undefined {
   const info = session?.sessionId && processes.info(session.pid);
   if (!info || isReused(session, info.start)) return undefined;
   const { pid, cwd, status, startedAt } = session;
+  const report = readReport(pid, startedAt);
   return {
     provider: 'claude',
     id: session.sessionId!,
@@ -54,6 +44,7 @@ function toRunning(session: SessionFile | undefined): Running | undefined {
     name: session.nameSource === 'derived' ? undefined : session.name,
     startedAt,
     changedAt: session.statusUpdatedAt ?? startedAt,
+    report: report?.id === session.sessionId ? report : undefined,
   };
 }
 

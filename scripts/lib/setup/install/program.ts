@@ -14,6 +14,7 @@ const OWN_FILES = [
   'bin',
   'dist',
   'skills',
+  'mod',
   'forkmux.tmux',
   'docs/forkmux.1',
   'docs/config.schema.json',

@@ -1,0 +1,66 @@
+// What the mod and the program say to each other. The program imports these types too.
+
+/** One line of JSON to `forkmux mod`. */
+export type Request =
+  | { type: 'events'; events: ModEvent[] }
+  | { type: 'letters' }
+  /** A slash command as it was typed. `complete` has it only as far as the cursor. */
+  | { type: 'complete'; line: string }
+  | { type: 'command'; line: string; columns: number };
+
+export type ModEvent =
+  | { kind: 'start'; source: string }
+  | { kind: 'prompt'; prompt: string }
+  | { kind: 'stop' }
+  | { kind: 'state'; state: 'idle' | 'busy' | 'waiting'; detail?: string };
+
+/** One line of JSON back. A live command sends another whenever its answer changes. */
+export interface Reply {
+  /** The user has a command of their own by that name. */
+  foreign?: true;
+  lines?: Line[];
+  failed?: boolean;
+  choices?: Choice[];
+  live?: boolean;
+  /** Arguments to run forkmux with, on the client's terminal. */
+  terminal?: string[];
+  suggestions?: { text: string; description?: string }[];
+  /** For the model, with the prompt. */
+  context?: string[];
+  warning?: string;
+}
+
+/** Where `rest` is too long, it wraps under its own start. */
+export interface Line {
+  lead: Span[];
+  rest: Span[];
+}
+
+export interface Span {
+  text: string;
+  bold?: boolean;
+  dimColor?: boolean;
+  color?: string;
+}
+
+export interface Choice {
+  label: Span[];
+  /** Each is a slash command. */
+  actions: { label: string; line: string }[];
+}
+
+/** `clients/<pid>.json` in the cache: what a running client says of itself. */
+export interface Report {
+  id: string;
+  /** Milliseconds since the epoch. */
+  at: number;
+  model?: string;
+  permissionMode?: string;
+  /** The last message. Null while there is none. */
+  last: string | null;
+  /** Set by a rewind, which the transcript does not show: its last message, and the file's size then. */
+  rewound?: { to: string | null; bytes: number };
+}
+
+/** A file in `clients/<pid>/`, which the mod takes once. */
+export type Mail = { notice: string } | { id: string; submit: string };
