@@ -1,4 +1,4 @@
-// What the mod and the program say to each other. The program imports these types too.
+// What the mod and the program say to each other. The program imports this too.
 
 /** One line of JSON to `forkmux mod`. */
 export type Request =
@@ -64,3 +64,6 @@ export interface Report {
 
 /** A file in `clients/<pid>/`, which the mod takes once. */
 export type Mail = { notice: string } | { id: string; submit: string };
+
+/** The oldest Claude Code known to have all that the mod calls. Before it, the hooks answer. */
+export const OLDEST_CLIENT = '2.1.340';

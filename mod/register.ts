@@ -4,6 +4,7 @@ import { commandIn, complete, runCommand, runLine, setColumns, stopWatching } fr
 import { flush, letters, post, report, takeMail } from './conversation.ts';
 import { detached, runDetachedJobs } from './detached.ts';
 import { complainOnce, placesOf } from './program.ts';
+import { OLDEST_CLIENT } from './protocol.ts';
 import { drawAnswer, drawOffer, drawPane, offer, PANE } from './view.tsx';
 
 /** Events wait this long, so that no process of ours competes with a start or a request. */
@@ -21,6 +22,8 @@ let hadTurn = false;
  * mod. A client that this one starts has another pid.
  */
 async function claim($: EngineInterface): Promise<void> {
+  const { version } = await $.session.version();
+  if (version.localeCompare(OLDEST_CLIENT, 'en', { numeric: true }) < 0) return;
   const [{ pid }, claimed] = await Promise.all([placesOf($), $.env.get('FORKMUX_MOD_OF')]);
   const own = `${pid} ${$.plugin.root}`;
   if (claimed?.startsWith(`${pid} `) && claimed !== own) return;

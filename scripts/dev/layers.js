@@ -76,7 +76,7 @@ export const layers = {
       'ImportDeclaration, ImportExpression, ExportNamedDeclaration, ExportAllDeclaration'({
         source,
       }) {
-        // The mod's protocol is types alone.
+        // The mod's protocol imports nothing.
  if (!/^\..*\.ts$/.test(source?.value) || source.value.endsWith('/mod/protocol.ts')) return;
         const to = resolve(from, '..', source.value);
         const cycle = chainOf(to, from, imports)?.map((file) => relative(lib, file));

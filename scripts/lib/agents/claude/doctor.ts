@@ -1,3 +1,4 @@
+import { OLDEST_CLIENT } from '../../../../mod/protocol.ts';
 import { loadConfig } from '../../config/load.ts';
 import { shortPath } from '../../system/paths.ts';
 import { askProgram, findProgram, isBefore, programVersion } from '../../system/programs.ts';
@@ -9,7 +10,6 @@ import {
   hooksDisabledIn,
   NEEDED_OPTIONS,
   policySetting,
-  RUNS_MOD,
   TELLS_SESSION,
 } from './requirements.ts';
 import { runningSessions } from './sessions.ts';
@@ -72,9 +72,9 @@ export async function checkMod(cwd: string): Promise<Verdict> {
   const policy = policySetting('allowManagedModsOnly');
   if (policy) return ok(`not in use, as ${policy} sets allowManagedModsOnly; the hooks answer`);
   const version = findProgram(claudeProgram()) && (await programVersion(claudeProgram()));
-  if (version && isBefore(version, RUNS_MOD)) {
+  if (version && isBefore(version, OLDEST_CLIENT)) {
     return warning(
-      `not in use, as it needs Claude Code ${RUNS_MOD} and this is ${version}; the hooks answer`,
+      `not in use, as it needs Claude Code ${OLDEST_CLIENT} and this is ${version}; the hooks answer`,
       UPDATE_CLAUDE,
     );
   }

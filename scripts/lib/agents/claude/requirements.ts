@@ -12,9 +12,6 @@ export const TELLS_SESSION = '2.1.132';
 /** The newest version known to leave no trace of a /rewind to the first prompt. */
 export const HIDES_FULL_REWIND = '2.1.191';
 
-/** The first version with all that our mod needs. */
-export const RUNS_MOD = '2.1.287';
-
 interface Settings {
   allowManagedHooksOnly?: boolean;
   pluginConfigs?: Record<string, { options?: { allowManagedModsOnly?: boolean } }>;
