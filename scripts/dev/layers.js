@@ -77,7 +77,7 @@ export const layers = {
         source,
       }) {
         // The mod's protocol imports nothing.
- if (!/^\..*\.ts$/.test(source?.value) || source.value.endsWith('/mod/protocol.ts')) return;
+        if (!/^\..*\.ts$/.test(source?.value) || source.value.endsWith('/mod/protocol.ts')) return;
         const to = resolve(from, '..', source.value);
         const cycle = chainOf(to, from, imports)?.map((file) => relative(lib, file));
         refuse(source, faultOf(from, to) ?? (cycle && `A cycle runs through ${cycle.join(', ')}`));
