@@ -32,7 +32,9 @@ bind_key next n 'next waiting' run-shell -b "$run next"
 bind_key ui u popup run-shell -b "$run ui"
 
 leader=$(option key F)
-taken=$(tmux list-keys -T prefix "$leader" 2>/dev/null | grep -v forkmux)
+# Asked for one key, tmux 3.7 answers on the status line.
+taken=$(tmux list-keys -T prefix 2>/dev/null | sed 's/^bind-key *\(-r *\)*-T prefix *//' |
+  fm_key=$leader awk '$1 == ENVIRON["fm_key"] || $1 == "\\" ENVIRON["fm_key"]' | grep -v forkmux)
 if [ -n "$taken" ] && [ -z "$(option key '')" ]; then
   tmux display-message "forkmux: prefix $leader is taken. Choose a key with: set -g @forkmux-key KEY" 2>/dev/null
 elif [ "$leader" != off ]; then

@@ -16,21 +16,36 @@ export function report($: EngineInterface, change?: 'rewound' | 'replaced'): Pro
 }
 
 async function writeReport($: EngineInterface, change?: 'rewound' | 'replaced'): Promise<void> {
-  const [{ client }, id, model, mode, messages] = await Promise.all([
+  const [{ client }, id, info, settings, mode, rules, messages] = await Promise.all([
     placesOf($),
     $.session.id(),
-    $.session.model(),
+    $.session.info(),
+    $.config.list(),
     $.state.get({ plugin: 'engine', key: 'mode' }),
+    $.state.get({ plugin: 'engine', key: 'rules' }),
     $.session.messages({ last: 1 }),
   ]);
   if ('deny' in messages) throw new Error(messages.deny);
   const last = messages.at(-1)?.uuid ?? null;
   if (change) rewound = undefined;
   if (change === 'rewound') {
-    const { size } = await $.fs.stat((await $.session.info()).transcriptPath);
+    const { size } = await $.fs.stat(info.transcriptPath);
     rewound = { to: last, bytes: size };
   }
-  const report: Report = { id, at: Date.now(), model, permissionMode: mode.value, last, rewound };
+  const model = settings.find(({ key }) => key === 'model')?.value;
+  const report: Report = {
+    id,
+    at: Date.now(),
+    // The default has a label there, not a name.
+    model: typeof model === 'string' && !/\s|^default$/i.test(model) ? model : undefined,
+    agent: info.agentType,
+    permissionMode: mode.value,
+    denied: rules.value?.rules
+      .filter(({ behavior, source }) => behavior === 'deny' && /^(cli|session)/.test(source))
+      .map(({ rule }) => rule),
+    last,
+    rewound,
+  };
   await $.fs.write(`${client}.json`, JSON.stringify(report));
 }
 
@@ -64,6 +79,8 @@ export async function takeMail($: EngineInterface): Promise<void> {
     const mail = JSON.parse(await $.fs.read(taken)) as Mail;
     await $.fs.remove(taken);
     if ('notice' in mail) $.ui.toast(mail.notice, { timeoutMs: 8000 });
+    else if ('environmentTo' in mail)
+      await tryAsking($, { type: 'environment', to: mail.environmentTo });
     else if (mail.id === (await $.session.id())) await submit($, mail.submit);
   }
 }

@@ -4,6 +4,8 @@
 export type Request =
   | { type: 'events'; events: ModEvent[] }
   | { type: 'letters' }
+  /** Sends the client's variables to whoever listens at that path. They are never stored. */
+  | { type: 'environment'; to: string }
   /** A slash command as it was typed. `complete` has it only as far as the cursor. */
   | { type: 'complete'; line: string }
   | { type: 'command'; line: string; columns: number };
@@ -54,7 +56,12 @@ export interface Report {
   id: string;
   /** Milliseconds since the epoch. */
   at: number;
+  /** As the user chose it, such as `opusplan`. */
   model?: string;
+  /** What `--agent` named. */
+  agent?: string;
+  /** The deny rules that no settings file holds. */
+  denied?: string[];
   permissionMode?: string;
   /** The last message. Null while there is none. */
   last: string | null;
@@ -63,7 +70,7 @@ export interface Report {
 }
 
 /** A file in `clients/<pid>/`, which the mod takes once. */
-export type Mail = { notice: string } | { id: string; submit: string };
+export type Mail = { environmentTo: string } | { notice: string } | { id: string; submit: string };
 
 /** The oldest Claude Code known to have all that the mod calls. Before it, the hooks answer. */
 export const OLDEST_CLIENT = '2.1.340';

@@ -48,6 +48,8 @@ interface Transcripts {
   isSubagentLog?(name: string): boolean;
   /** The files that a call of its editing tools writes. */
   pathsEditedBy?(call: Entry & { kind: 'tool_call' }): string[];
+  /** What forkmux has told its model, each with the offset at which the transcript has it. */
+  lettersIn?(path: string, limit?: number): Promise<{ text: string; bytes: number }[]>;
   /** What it reads by itself in one folder, each with its place in another. */
   memoryFiles?(from: string, to: string): [string, string][];
   /** For a client that files each conversation under a folder. Only those can be moved. */
@@ -60,6 +62,12 @@ interface Client {
   caller(): Pick<Caller, 'conversation' | 'pane'> | undefined;
   /** Whether the client set a variable for its own children, so that a fork must not inherit it. */
   isOwnVariable(name: string, env: Record<string, string>): boolean;
+  /** The variable that names its config folder, and so the account. */
+  homeVariable?: string;
+  /** The config folder that a transcript is in. */
+  homeOf?(path: string): string | undefined;
+  /** Variables that say whose account pays and where text goes. A fork takes these from its parent alone. */
+  accountVariables?: RegExp;
   /** The conversations that are open now. */
   running(panes: Pane[]): Running[];
   /** `running` reads its state from the title of its pane, so the panes must be fresh. */
@@ -69,6 +77,10 @@ interface Client {
    * show until the next input, it gives where the history now ends.
    */
   endOf?(running: Running, path: string): Promise<Point | undefined>;
+  /** The id under which the conversation of this transcript went on, if it did under another. */
+  continuedAs?(path: string): string | undefined;
+  /** The arguments that end a conversation which runs in the background. */
+  stopArguments?(job: string): string[];
   /** The conversation that the client itself branched this one from. */
   branchedFrom?(running: Running): string | undefined;
   /** The question on a screen that holds up the client's start. */
@@ -92,6 +104,9 @@ interface Forking {
   seed(fork: Seed): Promise<{ id: string; point?: Point; undo(): unknown }>;
   /** For a client whose transcript can be behind its screen while its hook runs. */
   seedCheck?: SeedCheck;
+  /** Puts in place what the client must find as it opens a seed, and takes it away once it has. */
+  beforeStart?(start: Start): Promise<void>;
+  afterStart?(id: string): void;
   /** The arguments that open a conversation, be it seeded, begun or empty. */
   argumentsOf(start: Start): string[];
   /** The arguments of its own way to fork, with none of forkmux in it. */
@@ -174,6 +189,10 @@ export interface Running {
   /** Milliseconds since the epoch. */
   startedAt: number;
   changedAt: number;
+  /** Where the client runs it apart from any terminal: the client's name for that job. */
+  background?: string;
+  /** The process that shows such a job in a terminal. */
+  terminal?: number;
   /** Only where our mod runs in it. */
   report?: Report;
 }
@@ -187,6 +206,8 @@ export interface Evidence {
   told?: Caller['conversation'];
   /** How forkmux last started it. */
   stored?: Launch;
+  /** Its process is the one that forkmux started so. */
+  isAsStored?: boolean;
 }
 
 export interface Seed {

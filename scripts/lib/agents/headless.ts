@@ -1,6 +1,3 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Provider } from '../conversation/model.ts';
 import { ForkmuxError } from '../system/errors.ts';
@@ -16,15 +13,17 @@ export interface HeadlessClient {
   env: Record<string, string>;
   /** That of the conversation which the question is about. */
   launch: Launch;
+  /** Its folder, whose settings may name the service that it uses. */
+  cwd: string;
 }
 
-/** Asks an agent's model one question, in an empty folder so that no project is loaded. */
+/** Asks an agent's model one question, through the same service as that conversation. */
 export async function askOnce(
-  { provider, program, env, launch }: HeadlessClient,
+  { provider, program, env, launch, cwd }: HeadlessClient,
   prompt: string,
 ): Promise<string> {
   const args = agentOf(provider).headless(launch);
-  const cwd = mkdtempSync(join(tmpdir(), 'forkmux-'));
+
   const { failed, timedOut, stdout, stderr } = await execa(program, args, {
     cwd,
     input: prompt,
@@ -32,7 +31,7 @@ export async function askOnce(
     extendEnv: false,
     timeout: SECONDS * 1000,
     reject: false,
-  }).finally(() => rmSync(cwd, { recursive: true, force: true }));
+  });
   if (!failed) return stdout;
   const said = oneLine((stdout || stderr).trim().split('\n').at(-1) ?? '', 200);
   const cause = timedOut ? `gave no answer in ${SECONDS} seconds` : `failed: "${said}"`;

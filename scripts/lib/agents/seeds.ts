@@ -15,5 +15,7 @@ export function ownHistory(agent: Agent, id: string, cwd?: string): string | und
 }
 
 export function dropSeed(agent: Agent, id: string, cwd?: string): void {
-  if (existsSync(seedPath(id)) && ownHistory(agent, id, cwd)) rmSync(seedPath(id), { force: true });
+  if (!existsSync(seedPath(id)) || !ownHistory(agent, id, cwd)) return;
+  agent.afterStart?.(id);
+  rmSync(seedPath(id), { force: true });
 }

@@ -2,6 +2,8 @@ import { fstatSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { callerFromEnvironment } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { OtherAccount, useAccount, useAccountOfPane } from '../live/account.ts';
+import { isPaneId } from '../live/caller.ts';
 import { codeOf, messageOf } from '../system/errors.ts';
 import { onWarning, page, print } from '../system/output.ts';
 import { processes } from '../system/processes.ts';
@@ -44,7 +46,17 @@ export function runnerOf(name: string, command: Command<unknown>): Runner {
     if ('help' in parsed) return { text: parsed.help };
     const json = Boolean(parsed.input.json);
     const interactive = context.interactive && !json;
-    const result = await command.run(parsed.input, { ...context, json, interactive });
+    const pane = Object.values(parsed.input)
+      .flat()
+      .find((value) => typeof value === 'string' && isPaneId(value));
+    if (pane) await useAccountOfPane(pane as string);
+    const attempt = (): Promise<Result> =>
+      command.run(parsed.input, { ...context, json, interactive });
+    const result = await attempt().catch((error: unknown) => {
+      if (!(error instanceof OtherAccount)) throw error;
+      useAccount(error);
+      return attempt();
+    });
     return {
       ...result,
       text: json ? JSON.stringify(result.json) : result.text(context.style),

@@ -65,3 +65,13 @@ function take(path: string): string | undefined {
     return text;
   });
 }
+
+/** Whether text for a model holds a digest, an attachment or a comparison, which a fork must keep. */
+export const isReport = (text: string): boolean =>
+  /^(The user (merged the fork|undid the merge|attached another)|forkmux compared these)/m.test(
+    text,
+  );
+
+/** What waits for a conversation, left where it is. */
+export const waitingLetters = (id: string): string[] =>
+  lettersIn(id).flatMap((path) => readText(path) ?? []);

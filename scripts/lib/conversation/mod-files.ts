@@ -30,3 +30,35 @@ export function clearDeadClients(): void {
     if (!processes.info(parseInt(name))) rmSync(clientPath(name), { recursive: true, force: true });
   }
 }
+
+/** The exact variables of a running client, from its mod, through a private socket. */
+export async function askForEnvironment(pid: number): Promise<Record<string, string> | undefined> {
+  const [{ createServer }, { json }] = await Promise.all([
+    import('node:net'),
+    import('node:stream/consumers'),
+  ]);
+  const path = clientPath(`${process.pid}.sock`);
+  const server = createServer();
+  const mail = mailTo(pid, { environmentTo: path });
+  return new Promise<Record<string, string> | undefined>((answer) => {
+    server.on('connection', (socket) =>
+      json(socket).then(
+        (env) => answer(env as Record<string, string>),
+        () => answer(undefined),
+      ),
+    );
+    server.on('error', () => answer(undefined)).listen(path);
+    setTimeout(() => answer(undefined), 5000).unref();
+  }).finally(() => {
+    mail.withdraw();
+    server.close();
+  });
+}
+
+export async function sendEnvironment(to: string): Promise<void> {
+  const { connect } = await import('node:net');
+  // Whoever asked may have given up.
+  await new Promise((done) =>
+    connect(to).on('error', done).on('close', done).end(JSON.stringify(process.env)),
+  );
+}

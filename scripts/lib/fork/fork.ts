@@ -1,5 +1,5 @@
 import { agentOf } from '../agents/registry.ts';
-import { post } from '../conversation/inbox.ts';
+import { isReport, post, waitingLetters } from '../conversation/inbox.ts';
 import { plainView } from '../live/live-tree.ts';
 import { reconcile } from '../live/reconcile.ts';
 import { survey } from '../live/survey.ts';
@@ -78,6 +78,16 @@ async function open(
   ];
   undo.push(post(seed.id, briefings.filter(Boolean).join('\n')).withdraw);
 
+  // What waits for the parent's next prompt is as good as said.
+  for (const text of plan.start.turn === undefined
+    ? waitingLetters(source.id).filter(isReport)
+    : []) {
+    const { maskSecrets } = await import('../conversation/secrets.ts');
+    undo.push(
+      post(seed.id, plan.provider === source.provider ? text : (await maskSecrets(text)).text)
+        .withdraw,
+    );
+  }
   await cleared?.();
   const isOwnHistory = history?.path === source.transcript?.path;
   const { node, pane, newRoot } = await changeTree(async (tree, { takenOver }) => {

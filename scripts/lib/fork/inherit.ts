@@ -1,8 +1,10 @@
-import { delimiter } from 'node:path';
+import { basename, delimiter } from 'node:path';
 import { agentOf, AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { askForEnvironment } from '../conversation/mod-files.ts';
 import type { Provider } from '../conversation/model.ts';
 import type { Source } from '../live/source.ts';
+import type { Live } from '../live/survey.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { processes } from '../system/processes.ts';
 import { findProgram } from '../system/programs.ts';
@@ -27,13 +29,36 @@ export async function currentLaunch(
     screen,
     told,
     stored: node?.launch,
+    // `ps` cannot give back the arguments that we gave.
+    isAsStored:
+      processes.joinsWords &&
+      Boolean(node?.launch && node.tag && node.tag === live?.pane?.tag && node.tag === id),
   });
 }
 
+/** The environment for a fork of this conversation. Where the system cannot give its own, it is asked. */
+export async function environmentOf(
+  { id, live, provider }: Source,
+  caller: Caller,
+): Promise<Environment> {
+  if (!live || !(processes.joinsWords || live.background))
+    return environmentFor(live?.pid, provider);
+  const isOwn = caller.inHook && caller.conversation?.id === id;
+  const exact = isOwn
+    ? (process.env as Environment)
+    : live.report && (await askForEnvironment(live.pid));
+  return exact ? inherit(exact, provider) : environmentFor(live.terminal ?? live.pid, provider);
+}
+
+export const environmentFor = (parentPid: number | undefined, provider?: Provider): Environment =>
+  inherit(parentPid ? processes.environment(parentPid) : undefined, provider);
+
 /** The parent's variables over the caller's, and the folders of both PATHs. */
-export function environmentFor(parentPid: number | undefined): Environment {
-  const parent = parentPid ? processes.environment(parentPid) : undefined;
-  const env = { ...process.env, ...parent } as Environment;
+function inherit(parent: Environment | undefined, provider?: Provider): Environment {
+  const isAccount = (name: string): boolean =>
+    Boolean(provider && agentOf(provider).accountVariables?.test(name));
+  const own = Object.entries(process.env).filter(([name]) => !parent || !isAccount(name));
+  const env = { ...Object.fromEntries(own), ...parent } as Environment;
   const folders = [parent?.PATH, process.env.PATH].flatMap((path) => path?.split(delimiter) ?? []);
   env.PATH = [...new Set(folders)].join(delimiter);
   const isInherited = (name: string): boolean =>
@@ -42,10 +67,14 @@ export function environmentFor(parentPid: number | undefined): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => isInherited(name)));
 }
 
-export function programFor(provider: Provider, env: Environment): string {
+export function programFor(provider: Provider, env: Environment, parent?: Live): string {
   const { title, program, programVariable } = agentOf(provider);
   const wanted = process.env[programVariable] || env[programVariable];
-  const path = findProgram(wanted || program, env.PATH);
+  // The user may know it only by an alias.
+  const own = parent?.provider === provider ? processes.executable(parent.pid) : undefined;
+  const path =
+    findProgram(wanted || program, env.PATH) ??
+    (!wanted && own && !/^node/.test(basename(own)) && findProgram(own));
   if (path) return path;
   throw new ForkmuxError(
     'no_agent',

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { agentOf } from '../agents/registry.ts';
+import { agentOf, AGENTS } from '../agents/registry.ts';
 import { recordOf } from '../live/pane-record.ts';
 import { noteLocation } from '../live/reconcile.ts';
 import { workerArguments } from '../system/workers.ts';
@@ -23,6 +23,7 @@ export async function launchNode(
   { place, launch, env, prompt }: Opening,
 ): Promise<Pane> {
   const { id, name, cwd, provider } = node;
+  await agentOf(provider).beforeStart?.({ id, name, cwd, launch });
   const argv = [
     programFor(provider, env),
     ...agentOf(provider).argumentsOf({ id, name, cwd, launch, prompt }),
@@ -38,6 +39,7 @@ export async function launchNode(
     env,
     tag,
     options: { '@forkmux_node': recordOf(tree, node), '@forkmux_path': pathOf(tree, node) },
+    onFailure: ['env', ...placeVariables(env), process.execPath, ...workerArguments('died'), tag],
     afterwards: borrowsPlace ? [process.execPath, ...workerArguments('vacate')] : undefined,
   });
   Object.assign(node, {
@@ -61,4 +63,12 @@ export function pathOf(tree: Tree, node: Node): string {
 /** What a fork's model is told of itself. */
 export function introduction(name: string, parent: string): string {
   return `This conversation is now the fork "${name}" of "${parent}", made with forkmux. What came before is shared with the parent, which goes on separately and does not see what follows.`;
+}
+
+/** tmux runs a hook with its server's variables, which may be of another account. */
+function placeVariables(env: Environment): string[] {
+  const homes = Object.values(AGENTS).flatMap(({ homeVariable }) => homeVariable ?? []);
+  return ['HOME', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME', 'XDG_CACHE_HOME', ...homes].map(
+    (name) => `${name}=${env[name] ?? ''}`,
+  );
 }

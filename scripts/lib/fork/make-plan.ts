@@ -3,16 +3,18 @@ import { agentOf } from '../agents/registry.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Caller } from '../conversation/caller.ts';
 import type { Provider } from '../conversation/model.ts';
+import { refuseOtherAccount } from '../live/account.ts';
 import { callerAt, paneOfCaller } from '../live/caller.ts';
 import { isOpen, type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import type { Source } from '../live/source.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
+import { findProgram } from '../system/programs.ts';
 import { isParked } from '../tmux/panes.ts';
 import { checkName, freeName, ROOT_NAME } from '../tree/names.ts';
 import type { Launch } from '../tree/node.ts';
 import { family, lineage } from '../tree/tree.ts';
 import { nameTaken } from './add-node.ts';
-import { currentLaunch, environmentFor, programFor } from './inherit.ts';
+import { currentLaunch, environmentOf, programFor } from './inherit.ts';
 import type { ForkPlan } from './plan.ts';
 import { planPoint, sourceFor } from './point.ts';
 import type { ForkRequest } from './request.ts';
@@ -42,8 +44,12 @@ export async function planFork(request: ForkRequest, caller: Caller): Promise<Fo
   }
 
   const provider = request.agent ?? source.provider;
-  const env = environmentFor(source.live?.pid);
-  const program = programFor(provider, env);
+  refuseOtherAccount(source);
+  const env = await environmentOf(source, caller);
+  const program = programFor(provider, env, source.live);
+  // Its own forks, and its next start, then find the same one.
+  const agent = agentOf(provider);
+  if (!findProgram(agent.program, env.PATH)) env[agent.programVariable] ||= program;
   const ownHook = Boolean(caller.inHook) && !caller.viaMod && caller.conversation?.id === source.id;
 
   const parts = {

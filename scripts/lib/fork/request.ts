@@ -34,4 +34,6 @@ export interface ForkRequest {
 
   /** More for the fork's model to know from the start. */
   briefing?: string;
+  /** It is only planned, so nothing may be sent to a model. */
+  dryRun?: boolean;
 }

@@ -1,7 +1,5 @@
-import { rmSync } from 'node:fs';
 import type { TrueHistory } from '../agents/agent.ts';
 import { agentOf } from '../agents/registry.ts';
-import { seedPath } from '../agents/seeds.ts';
 import { changeLiveTree, statusOf } from '../live/live-tree.ts';
 import { environmentFor, programFor } from './inherit.ts';
 import { launchNode } from './launch.ts';
@@ -15,17 +13,15 @@ export async function restart(id: string, { parent, history, prompt }: TrueHisto
   });
   const { cwd, provider, launch = { options: [] } } = node;
   const env = environmentFor(live?.pid);
-  if (history)
-    await agentOf(provider).seed({
-      program: programFor(provider, env),
-      id,
-      cwd,
-      launch,
-      env,
-      history: { provider, id: parent.id, path: history.path },
-      point: history,
-    });
-  else rmSync(seedPath(id));
+  await agentOf(provider).seed({
+    id,
+    cwd,
+    launch,
+    env,
+    program: programFor(provider, env),
+    history: history && { provider, id: parent.id, path: history.path },
+    point: history,
+  });
   // This ends the very process that runs it, so the lock has to be free by now.
   await launchNode(tree, node, { place: { kind: 'respawn', beside: pane! }, launch, env, prompt });
 }

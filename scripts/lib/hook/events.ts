@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import type { Agent } from '../agents/agent.ts';
 import type { HookEvent, HookProtocol } from '../agents/hook.ts';
 import { agentOf } from '../agents/registry.ts';
-import { dropSeed } from '../agents/seeds.ts';
+import { dropSeed, seedPath } from '../agents/seeds.ts';
 import type { Runner } from '../cli/run.ts';
 import { collect } from '../conversation/inbox.ts';
 import type { Provider } from '../conversation/model.ts';
@@ -60,8 +60,9 @@ export function atPrompt({ caller, prompt }: HookEvent): Promise<string | undefi
   );
 }
 
-export async function atStart({ seedCheck }: Agent, event: HookEvent): Promise<void> {
+export async function atStart({ seedCheck, afterStart }: Agent, event: HookEvent): Promise<void> {
   const { id } = event.caller.conversation!;
+  if (existsSync(seedPath(id))) afterStart?.(id);
   if (!seedCheck?.isMarked(id))
     return event.source === 'startup' ? undefined : startBackgroundWork(event);
   const history = await seedCheck.check(id);

@@ -2,6 +2,7 @@ import { agentOf } from '../agents/registry.ts';
 import { collect, post } from '../conversation/inbox.ts';
 import { introduction, pathOf } from '../fork/launch.ts';
 import { loadLiveTree, statusOf } from '../live/live-tree.ts';
+import { latestId } from '../live/reconcile.ts';
 import { liveIn } from '../live/survey.ts';
 import { poll } from '../system/wait.ts';
 import { listPanes, setPaneOptions } from '../tmux/panes.ts';
@@ -20,7 +21,9 @@ export async function main([id, source]: string[]): Promise<void> {
   if (!node) return;
 
   const parent = parentOf(liveTree.tree, node);
-  const unread = source === 'clear' ? (node.earlier_ids ?? []).flatMap(collect) : [];
+  const isSame = (earlier: string): boolean =>
+    source === 'clear' || latestId({ ...node, id: earlier }) === node.id;
+  const unread = (node.earlier_ids ?? []).filter(isSame).flatMap(collect);
   for (const text of unread) post(node.id, text);
   if (parent && source === 'compact') post(node.id, introduction(node.name, parent.name));
   const { pane } = statusOf(liveTree, node);

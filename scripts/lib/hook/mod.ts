@@ -5,7 +5,7 @@ import { agentOf, callerFromEnvironment } from '../agents/registry.ts';
 import type { Answer } from '../cli/run.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { collect } from '../conversation/inbox.ts';
-import { clearDeadClients } from '../conversation/mod-files.ts';
+import { clearDeadClients, sendEnvironment } from '../conversation/mod-files.ts';
 import type { Provider } from '../conversation/model.ts';
 import { print } from '../system/output.ts';
 import { linesOfSpans } from '../ui/spans.ts';
@@ -24,6 +24,8 @@ export async function serveMod(provider: Provider, commands: SlashCommands): Pro
 
   for await (const request of requests()) {
     if (request.type === 'letters') reply({ context: collect(caller.conversation!.id) });
+    else if (request.type === 'environment')
+      reply(await sendEnvironment(request.to).then(() => ({})));
     else if (request.type === 'events') reply(await passOn(agent, caller, request.events));
     else {
       const found = commandIn(request.line);

@@ -1,4 +1,5 @@
-import { agentOf } from '../agents/registry.ts';
+import { agentOf, AGENTS } from '../agents/registry.ts';
+import type { Provider } from '../conversation/model.ts';
 import type { Pane } from '../tmux/panes.ts';
 import { freeName, nameFrom, ROOT_NAME } from '../tree/names.ts';
 import type { Node } from '../tree/node.ts';
@@ -23,6 +24,7 @@ export function noteLocation(node: Node, pane: Pane | undefined, live?: Live): b
     server: pane?.server,
     process: live?.process,
     cwd: live?.cwd ?? node.cwd,
+    background: live?.background ? true : undefined,
     ended: undefined,
   };
   // Only get-forked's own pane id can show that a pane is one which it opened.
@@ -33,7 +35,7 @@ export function noteLocation(node: Node, pane: Pane | undefined, live?: Live): b
 }
 
 export const isFromGetForked = (node: Node): boolean =>
-  node.parent !== null && !node.tag && !node.launch && !node.in_place;
+  node.parent !== null && !node.tag && !node.launch && !node.in_place && !node.background;
 
 /** A pane of ours with no node: forks.json was lost, or a launch was killed before it was noted. */
 function adoptPanes(tree: Tree, { panes }: Survey): boolean {
@@ -96,8 +98,7 @@ function successor(tree: Tree, was: Node | undefined, now: Live, live: Live[]): 
       parent: parent.id,
       provider,
       cwd,
-      mode: 'pane',
-      in_place: true,
+      ...(now.background ? { background: true } : { mode: 'pane', in_place: true }),
     });
     return was ? handOver(was, addNode(tree, branch)) : addNode(tree, branch);
   }
@@ -116,12 +117,31 @@ function noteEndings(tree: Tree, { panes, running: live }: Survey): boolean {
   const servers = new Set(panes.map(({ server }) => server));
   const present = new Set([...panes.map(({ tag }) => tag), ...live.map(({ id }) => id)]);
   let changed = false;
-  for (const node of tree.values()) {
+  for (const node of [...tree.values()]) {
     if (node.ended || node.closed_at || !servers.has(node.server ?? '')) continue;
     if (present.has(node.id) || (node.tag && present.has(node.tag))) continue;
+    followContinuations(tree, node);
     changed = node.ended = true;
   }
   return changed;
+}
+
+/** Moves a node on to the id under which its client went on with it, unseen by us. */
+export function followContinuations(tree: Tree, node: Node): void {
+  const id = latestId(node);
+  if (id !== node.id && !tree.has(id)) rekey(tree, node, id);
+}
+
+export function latestId(
+  { provider, id, cwd }: { provider: Provider; id: string; cwd?: string },
+  seen = [id],
+): string {
+  const { continuedAs, historyOf } = AGENTS[provider] ?? {};
+  const path = continuedAs && historyOf!(id, cwd);
+  const next = path && continuedAs!(path);
+  return next && !seen.includes(next) && historyOf!(next, cwd)
+    ? latestId({ provider, id: next, cwd }, [...seen, next])
+    : id;
 }
 
 /** The node that holds a conversation, or once held it. */

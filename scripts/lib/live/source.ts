@@ -1,8 +1,15 @@
 import type { Thread } from '../agents/agent.ts';
 import { readConversation } from '../agents/read.ts';
 import { agentOf, AGENTS } from '../agents/registry.ts';
+import { seedPath } from '../agents/seeds.ts';
 import type { Caller } from '../conversation/caller.ts';
-import type { Conversation, Point, Provider, Transcript } from '../conversation/model.ts';
+import type {
+  Conversation,
+  Point,
+  Provider,
+  ReadOptions,
+  Transcript,
+} from '../conversation/model.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { poll } from '../system/wait.ts';
 import type { Pane } from '../tmux/panes.ts';
@@ -96,7 +103,7 @@ export async function conversationOf(source: Source, since = 0): Promise<Convers
   let conversation: Conversation | undefined;
   const seconds = live?.state === 'idle' ? (live.changedAt + FLUSH_MS - Date.now()) / 1000 : 0;
   const isWhole = async (): Promise<boolean> => {
-    conversation = await readConversation(transcript, { upTo, withoutResults: true });
+    conversation = await readOrItsSuccessor(transcript, { upTo, withoutResults: true });
     const last = conversation.turns.at(-1);
     return last ? last.complete && !(Date.parse(last.timestamp) < since) : !since;
   };
@@ -111,4 +118,16 @@ export async function historyEnd({
   live,
 }: Source): Promise<Point | undefined> {
   return live && transcript && agentOf(provider).endOf?.(live, transcript.path);
+}
+
+/** A seed goes, at any moment, once the fork has a transcript of its own. */
+async function readOrItsSuccessor(
+  transcript: Transcript,
+  options: ReadOptions,
+): Promise<Conversation> {
+  const { provider, id, path } = transcript;
+  if (path !== seedPath(id)) return readConversation(transcript, options);
+  const read = (): Promise<Conversation> =>
+    readConversation({ provider, id, path: agentOf(provider).historyOf(id) ?? path }, options);
+  return read().catch(read);
 }

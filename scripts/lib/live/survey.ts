@@ -45,10 +45,11 @@ export function liveIn(panes: Pane[]): Live[] {
   const nearest = new Map<Pane, { conversation: Live; distance: number }>();
   for (const conversation of live) {
     let distance = processes.info(conversation.pid)?.suspended ? 100 : 0;
-    for (const pid of ancestry(conversation.pid)) {
+    for (const pid of ancestry(conversation.terminal ?? conversation.pid)) {
       const pane = byPid.get(pid);
       distance++;
       if (!pane) continue;
+
       if (distance < (nearest.get(pane)?.distance ?? Infinity))
         nearest.set(pane, { conversation, distance });
       break;

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { agentOf } from '../agents/registry.ts';
 import { loadConfig } from '../config/load.ts';
 import { mailTo } from '../conversation/mod-files.ts';
-import { harmless } from '../system/text.ts';
+import { harmless, oneLine } from '../system/text.ts';
 import { pause } from '../system/wait.ts';
 import { announce } from '../tmux/messages.ts';
 import { listPanes, type Pane, samePane, setPaneOptions } from '../tmux/panes.ts';
@@ -12,7 +12,7 @@ import { family } from '../tree/tree.ts';
 import { type LiveTree, loadLiveTree, statusOf } from './live-tree.ts';
 import { type Live, liveIn } from './survey.ts';
 
-type State = Pick<Live, 'state' | 'detail'>;
+type State = { state: Live['state'] | 'failed'; detail?: string };
 
 /** Shows tmux a state that a fork's client has told us of, and says when it needs the user. */
 export async function showState(id: string, now: State): Promise<void> {
@@ -20,7 +20,7 @@ export async function showState(id: string, now: State): Promise<void> {
   const liveTree = await loadLiveTree();
   const node = liveTree.tree.get(id);
   const { pane } = node ? statusOf(liveTree, node) : {};
-  if (node && pane) await show(liveTree, node, pane, now);
+  if (node && pane) await showAndTell(liveTree, node, pane, now);
 }
 
 /**
@@ -37,7 +37,7 @@ export async function watchTurn(id: string): Promise<void> {
   for (let live: Live | undefined = first; ;) {
     const state = live?.state ?? 'idle';
     if (state !== shown) {
-      await show(liveTree, node, pane, live);
+      await showAndTell(liveTree, node, pane, live);
       shown = state;
     }
     await pause(250);
@@ -48,7 +48,7 @@ export async function watchTurn(id: string): Promise<void> {
   }
 }
 
-async function show(
+export async function showAndTell(
   liveTree: LiveTree,
   node: Node,
   pane: Pane,
@@ -59,10 +59,8 @@ async function show(
   await setPaneOptions(pane, { '@forkmux_state': state }).catch(() => {});
   if (!now || state === 'busy') return;
 
-  const message =
-    state === 'waiting'
-      ? `${name} needs you${detail ? `: ${detail}` : ''}`
-      : `${name} has finished`;
+  const cause = detail ? `: ${oneLine(detail.split('\n').slice(-3).join(' '), 200)}` : '';
+  const message = `${name} ${{ waiting: `needs you${cause}`, failed: `has failed${cause}`, idle: 'has finished' }[state]}`;
   for (const relative of family(liveTree.tree, node).filter((other) => other !== node)) {
     const { live } = statusOf(liveTree, relative);
     if (live?.report) mailTo(live.pid, { notice: harmless(message) });

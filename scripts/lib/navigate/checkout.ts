@@ -38,13 +38,13 @@ export function checkout({ name, from }: CheckoutRequest, caller: Caller): Promi
 export async function goTo(liveTree: LiveTree, node: Node, caller: Caller): Promise<CheckedOut> {
   const here = paneOfCaller(liveTree, caller);
   const { state, pane: own, live } = statusOf(liveTree, node);
-  if (live && !own) {
+  if (live && !own && !live.background) {
     throw new ForkmuxError(
       'open_elsewhere',
       `"${node.name}" is open outside this tmux, as process ${live.pid}. Use it there, or fork it with forkmux this NAME --from ${node.id}.`,
     );
   }
-  const reopened = state === 'stopped' || state === 'failed';
+  const reopened = !own || state === 'failed';
   const pane = reopened
     ? await openAgain(liveTree, node, here, ownSource(liveTree, caller)?.live?.pid)
     : await reveal(own!, liveTree.panes, here);

@@ -1,5 +1,7 @@
+import { execa } from 'execa';
+import { agentOf, AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
-import { currentLaunch } from '../fork/inherit.ts';
+import { currentLaunch, environmentFor, programFor } from '../fork/inherit.ts';
 import { callerAt, paneLeft, paneOfCaller } from '../live/caller.ts';
 import { changeLiveTree, isOpen, type LiveTree, plainView, statusOf } from '../live/live-tree.ts';
 import { isFromGetForked } from '../live/reconcile.ts';
@@ -45,6 +47,9 @@ export function close(request: CloseRequest, caller: Caller): Promise<Closing> {
         each.launch = { ...(await currentLaunch(source, caller)), at };
       each.closed_at = at;
     }
+    const jobs = nodes
+      .flatMap((each) => statusOf(liveTree, each).live ?? [])
+      .filter(({ background }) => background);
     const parent = parentOf(liveTree.tree, node)!;
     const line = named.flatMap((each) => lineage(liveTree.tree, each));
     // The parent of a fork made by `to` is seldom open.
@@ -56,7 +61,19 @@ export function close(request: CloseRequest, caller: Caller): Promise<Closing> {
     return {
       closed: nodes.map((each) => plainView(each, 'stopped')),
       parent: plainView(parent, statusOf(liveTree, parent).state),
-      finish: () => vacate(liveTree.panes, panes, refuge, own),
+      async finish() {
+        for (const { id, provider } of nodes) AGENTS[provider]?.afterStart?.(id);
+        await vacate(liveTree.panes, panes, refuge, own);
+        // Last, since this command may be running inside one of them.
+        for (const { provider, background, pid } of jobs) {
+          const stop = agentOf(provider).stopArguments!(background!);
+          await execa(programFor(provider, environmentFor(pid)), stop, {
+            reject: false,
+            detached: true,
+            stdio: 'ignore',
+          });
+        }
+      },
     };
   });
 }
@@ -102,7 +119,10 @@ function checked(
     );
   }
   const foreign = [node, ...children].find(
-    (each) => isOpen(liveTree, each) && !ownPane(liveTree, each),
+    (each) =>
+      isOpen(liveTree, each) &&
+      !ownPane(liveTree, each) &&
+      !statusOf(liveTree, each).live?.background,
   );
   if (foreign) {
     throw new ForkmuxError(

@@ -3,6 +3,7 @@ import { currentLaunch, environmentFor, programFor } from '../fork/inherit.ts';
 import { launchNode } from '../fork/launch.ts';
 import { reviveWorkspace } from '../fork/workspace.ts';
 import { changeLiveTree, isOpen, type LiveTree } from '../live/live-tree.ts';
+import { followContinuations } from '../live/reconcile.ts';
 import { sourceOf } from '../live/source.ts';
 import { storedConversation } from '../resolve/history.ts';
 import { ForkmuxError } from '../system/errors.ts';
@@ -41,6 +42,7 @@ export async function reopen(
   place: Place,
   envPid?: number,
 ): Promise<Pane> {
+  followContinuations(liveTree.tree, node);
   const { id, name, cwd, provider } = node;
   if (!isFolder(cwd)) throw new FolderGone(node);
   const source = sourceOf(liveTree, node);

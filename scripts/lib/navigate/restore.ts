@@ -25,8 +25,9 @@ export async function restore({ dryRun }: { dryRun?: boolean } = {}): Promise<Re
 }
 
 function interrupted(liveTree: LiveTree): Node[] {
+  // A job that no pane showed is the client's own to start again.
   const wasOpen = (node: Node): boolean =>
-    !node.closed_at && !node.ended && !isOpen(liveTree, node);
+    !(node.background && !node.socket) && !node.closed_at && !node.ended && !isOpen(liveTree, node);
   return roots(liveTree.tree).flatMap((root) => {
     const forks = subtree(liveTree.tree, root).slice(1).filter(wasOpen);
     // A root that ran outside tmux, or only lent its history, is not ours to start.

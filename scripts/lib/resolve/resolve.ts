@@ -3,6 +3,7 @@ import type { Caller } from '../conversation/caller.ts';
 import type { Transcript } from '../conversation/model.ts';
 import { callerAt, isPaneId, paneById } from '../live/caller.ts';
 import { type LiveTree, readLiveTree } from '../live/live-tree.ts';
+import { latestId } from '../live/reconcile.ts';
 import { knownSource, ownSource, type Source } from '../live/source.ts';
 import { isHitNumber, lastHit } from '../search/last-hits.ts';
 import { codeOf, ForkmuxError } from '../system/errors.ts';
@@ -57,12 +58,22 @@ async function findMatch(
   const asking = { liveTree, caller, viewer: await viewerOf(liveTree, from, caller) };
   for (const lookUp of LOOK_UPS) {
     const match = await lookUp(ref, asking);
-    if (match) return match;
+    if (match) return continued(match, liveTree);
   }
   throw new ForkmuxError(
     'unknown_id',
     `"${oneLine(ref)}" is no fork's name and no conversation's id. forkmux queue --all lists forks, and forkmux detect finds conversations.`,
   );
+}
+
+/** An id that the client has left behind means the conversation as it went on. */
+async function continued(match: Match, liveTree: LiveTree): Promise<Match> {
+  const known = match.source ?? match.files?.[0];
+  const id = known && !match.source?.live ? latestId(known) : match.id;
+  const later = id === match.id ? undefined : await lookUpId(id, liveTree);
+  if (!later) return match;
+  const node = later.source?.node ?? match.source?.node;
+  return node ? { ...later, source: { ...(await sourceOfMatch(later)), node } } : later;
 }
 
 /** That conversation with its history, wherever that is kept. */

@@ -42,7 +42,7 @@ export async function send(request: SendRequest, caller: Caller): Promise<NodeVi
   const deliver = async (): Promise<NodeView | Waited> => {
     const seen = await readyPrompt(node, left());
     const since = Date.now();
-    const view = await (seen.draft === ''
+    const view = await (seen.draft === '' && !(seen.live?.background && seen.live.report)
       ? enter(node, seen.pane!, text)
       : submitPastDraft(node, seen.live!, text));
     return wait ? (await untilAtRest([node], left(), since))[0]! : view;
@@ -80,8 +80,11 @@ async function readyPrompt(node: Node, seconds: number): Promise<Seen> {
     seen = await promptOf(node);
   }
   if (isWorking(seen.view)) return readyPrompt(node, seconds - (Date.now() - started) / 1000);
-  // Where the mod runs, no draft is in the way, and no pane is needed.
-  const hasWayIn = seen.draft === '' || (seen.live?.report && (seen.draft || !seen.pane));
+  // Where the mod runs, no draft is in the way, and no pane is needed. The pane of a
+  // background job may be showing the list of jobs, where typing would start another.
+  const hasWayIn = seen.live?.background
+    ? seen.live.report
+    : seen.draft === '' || (seen.live?.report && (seen.draft || !seen.pane));
   if (seen.view.state === 'idle' && hasWayIn) return seen;
   throw refusal(seen);
 }

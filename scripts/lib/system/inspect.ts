@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { bestEffort } from './errors.ts';
+import { hasProc } from './processes.ts';
 
 export interface OpenFiles {
   cwd: string | undefined;
@@ -18,11 +19,14 @@ export interface Inspector {
 
 const withProc: Inspector = {
   find(name, roots) {
-    const read = (pid: number, file: string): string =>
-      bestEffort(() => readFileSync(`/proc/${pid}/task/${pid}/${file}`, 'utf8')) ?? '';
-    return descend(roots, (pid) => read(pid, 'children').match(/\d+/g)?.map(Number) ?? []).filter(
-      ({ pid }) => read(pid, 'comm').startsWith(name),
-    );
+    const read = (path: string): string =>
+      bestEffort(() => readFileSync(`/proc/${path}`, 'utf8')) ?? '';
+    // Each thread has children of its own.
+    const childrenOf = (pid: number): number[] =>
+      (bestEffort(() => readdirSync(`/proc/${pid}/task`)) ?? []).flatMap(
+        (task) => read(`${pid}/task/${task}/children`).match(/\d+/g)?.map(Number) ?? [],
+      );
+    return descend(roots, childrenOf).filter(({ pid }) => read(`${pid}/comm`).startsWith(name));
   },
   openFiles: (pids) =>
     new Map(
@@ -67,7 +71,7 @@ export const withTools: Inspector = {
   },
 };
 
-export const inspector: Inspector = process.platform === 'linux' ? withProc : withTools;
+export const inspector: Inspector = hasProc ? withProc : withTools;
 
 function descend(
   roots: number[],

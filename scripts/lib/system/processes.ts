@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { bestEffort } from './errors.ts';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { bestEffort, codeOf } from './errors.ts';
 
 export interface ProcessInfo {
   parent: number;
@@ -16,6 +16,8 @@ export interface Processes {
   info(pid: number): ProcessInfo | undefined;
   argv(pid: number): string[] | undefined;
   environment(pid: number): Record<string, string> | undefined;
+  /** The path of its program. */
+  executable(pid: number): string | undefined;
 }
 
 const fromProc: Processes = {
@@ -30,6 +32,7 @@ const fromProc: Processes = {
   },
   argv: (pid) => readProc(pid, 'cmdline')?.split('\0').slice(0, -1),
   environment: (pid) => variablesOf(readProc(pid, 'environ')?.split('\0')),
+  executable: (pid) => bestEffort(() => readlinkSync(`/proc/${pid}/exe`)),
 };
 
 /** For macOS. `ps` joins words with spaces, so a value is taken to run up to the next name. */
@@ -49,12 +52,45 @@ export const fromPs: Processes = {
       ?.flatMap((part) => part.match(/^(-[^\s=]+) (.*)$/s)?.slice(1) ?? part),
   environment(pid) {
     const command = ps(pid, ['-o', 'args=']) ?? '';
-    const both = ps(pid, [process.platform === 'darwin' ? '-E' : 'e', '-o', 'args=']);
-    return variablesOf(both?.slice(command.length + 1).split(/ (?=[A-Za-z_]\w*=)/));
+    const both = ps(pid, ['-E', '-o', 'args=']);
+    return both === undefined ? undefined : variablesIn(both.slice(command.length));
   },
+  executable: (pid) => ps(pid, ['-o', 'comm=']),
 };
 
-export const processes: Processes = process.platform === 'linux' ? fromProc : fromPs;
+/** A variable that is there just as this process has it is not cut up. Only the rest is a guess. */
+function variablesIn(joined: string): Record<string, string> {
+  const exact: string[] = [];
+  let rest = joined;
+  const own = Object.entries(process.env).map(([name, value]) => `${name}=${value}`);
+  for (const pair of own.filter((pair) => /\s/.test(pair))) {
+    const [before, ...after] = rest.split(` ${pair}`);
+    if (after.length !== 1 || !/^( [A-Za-z_]\w*=|$)/.test(after[0]!)) continue;
+    exact.push(pair);
+    rest = before + after[0]!;
+  }
+  return variablesOf([...rest.split(/ (?=[A-Za-z_]\w*=)/), ...exact])!;
+}
+
+/** Each `ps` is a process, so a loop that waits must not run it again for one that still lives. */
+function remembering<T>(ask: (pid: number) => T | undefined): (pid: number) => T | undefined {
+  const known = new Map<number, T | undefined>();
+  return (pid) => {
+    try {
+      process.kill(pid, 0);
+    } catch (error) {
+      if (codeOf(error) !== 'EPERM') return void known.delete(pid);
+    }
+    return known.get(pid) ?? known.set(pid, ask(pid)).get(pid);
+  };
+}
+
+/** The variable lets the way of macOS be tested elsewhere. */
+export const hasProc = process.platform === 'linux' && process.env.FORKMUX_PROCESSES !== 'ps';
+
+export const processes: Processes = hasProc
+  ? fromProc
+  : { ...fromPs, info: remembering(fromPs.info), argv: remembering(fromPs.argv) };
 
 /** `pid`, its parent, and so on up. */
 export function* ancestry(pid: number): Generator<number> {
@@ -69,7 +105,7 @@ function ps(pid: number, args: string[], env = {}): string | undefined {
     encoding: 'utf8',
     env: { ...process.env, ...env },
   });
-  return stdout?.trim() || undefined;
+  return stdout?.trim().replaceAll('\\012', '\n').replaceAll('\\011', '\t') || undefined;
 }
 
 function variablesOf(pairs: string[] | undefined): Record<string, string> | undefined {

@@ -1,15 +1,21 @@
-import { clientsOf, isParked, type Pane, samePane } from './panes.ts';
+import { clientsOf, isParked, type Pane, samePane, type TmuxClient } from './panes.ts';
 import { tmux } from './run.ts';
 
 /** Takes the user from one pane to another. False if no terminal of theirs could be moved. */
 export async function focus(target: Pane, from: Pane | undefined): Promise<boolean> {
-  const inSession =
-    from?.socket === target.socket
-      ? (await clientsOf(from)).filter(({ session }) => session === from.session)
-      : [];
-  const client =
-    process.env.FORKMUX_CLIENT || inSession.sort((a, b) => b.activity - a.activity)[0]?.name;
-  await tmux([...select(target), ...(client ? [switchTo(target, client)] : [])], target);
+  const near = from?.socket === target.socket ? await clientsOf(from) : [];
+  const latest = (test: (client: TmuxClient) => boolean): TmuxClient | undefined =>
+    near.filter(test).sort((a, b) => b.activity - a.activity)[0];
+  // Of several terminals, it is the one that shows the pane. Sessions in a group share their windows.
+  const { FORKMUX_CLIENT: named } = process.env;
+  const own = named
+    ? latest(({ name }) => name === named)
+    : (latest(({ pane }) => pane === from!.id) ??
+      latest(({ session }) => session === from!.session));
+  const client = named || own?.name;
+  const seen =
+    own && target.session === from?.session ? { ...target, session: own.session } : target;
+  await tmux([...select(seen), ...(client ? [switchTo(seen, client)] : [])], target);
   return Boolean(client);
 }
 
@@ -62,7 +68,15 @@ async function movesTo(refuge: Pane, closing: Pane[], own: Pane | undefined): Pr
     closing.some(({ id }) => id === pane),
   );
   if (watching.length === 0 && !closing.some((pane) => samePane(pane, own))) return [];
-  return [...select(refuge), ...watching.map(({ name }) => switchTo(refuge, name))];
+  if (watching.length === 0) return select(refuge);
+  // A terminal whose own session has that window, as one in a group does, stays in it.
+  return watching.flatMap(({ name, session, pane }) => {
+    const seen =
+      closing.find(({ id }) => id === pane)!.session === refuge.session
+        ? { ...refuge, session }
+        : refuge;
+    return [...select(seen), switchTo(seen, name)];
+  });
 }
 
 const select = ({ session, window, id }: Pane): string[][] => [

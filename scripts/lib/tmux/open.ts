@@ -14,13 +14,25 @@ type Create = (command: string[], options?: TmuxOptions) => Promise<Pane>;
 /** Opens a pane that runs the job, and leaves the user where they are. */
 export async function openPane(title: string, place: Place, job: Job): Promise<Pane> {
   // get-forked names a root after its tmux session, which can be any text.
-  const name = literal(title);
+  // Versions of tmux differ on whether they change, keep or refuse these in a name.
+  const name = literal(title.replace(/[.:]/g, '_'));
   const script = writeScript(job);
   const run = ['--', '/bin/sh', script, `forkmux-${job.tag}`];
   const socket = place.beside?.socket ?? ('socket' in place ? place.socket : undefined);
   const create: Create = async (command, options) => {
     const details = ['-d', '-P', '-F', PANE_FORMAT, '-c', literal(job.cwd)];
-    return parsePane(await tmux([[...command, ...details, ...run]], { socket, ...options }));
+    // A session that nobody is attached to yet would be destroyed at once.
+    const keep = command[0] === 'new-session' ? [['set-option', 'destroy-unattached', 'off']] : [];
+    const line = /^%\d+\t.*/m;
+    return parsePane(
+      line.exec(
+        await tmux([[...command, ...details, ...run], ...keep], {
+          socket,
+          proof: line,
+          ...options,
+        }),
+      )![0],
+    );
   };
   try {
     switch (place.kind) {

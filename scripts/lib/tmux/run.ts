@@ -7,20 +7,27 @@ export interface TmuxOptions {
   socket?: string;
   /** The whole environment of the client, which a server that it starts will keep. */
   env?: Record<string, string>;
+  /** Output that shows the command to have worked, though a hook of the user's failed after it. */
+  proof?: RegExp;
 }
 
 /**
  * Runs commands in one call to tmux. Every argument arrives as it is given. This is the one place
  * that does without execa, whose loading alone would put `queue` and `that` over their budgets.
  */
-export function tmux(commands: string[][], { socket, env }: TmuxOptions = {}): Promise<string> {
+export function tmux(
+  commands: string[][],
+  { socket, env, proof }: TmuxOptions = {},
+): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile(
       'tmux',
       argumentsOf(commands, socket),
       { env, maxBuffer: Infinity },
       (error, stdout, stderr) =>
-        error ? reject(failure(error.code, stderr.trimEnd())) : resolve(stdout.replace(/\n$/, '')),
+        error && !proof?.test(stdout)
+          ? reject(failure(error.code, (stderr || stdout).trimEnd()))
+          : resolve(stdout.replace(/\n$/, '')),
     );
   });
 }

@@ -15,6 +15,8 @@ export interface Job {
   options: Record<string, string>;
   /** A command to run in the pane when the program has ended well. */
   afterwards?: string[];
+  /** A command for tmux to run when the program has failed. */
+  onFailure?: string[];
 }
 
 /** These describe the new pane's terminal, so they come from tmux. */
@@ -28,8 +30,13 @@ const ABANDONED_MS = 600_000;
  * Writes a private script that starts the job and removes itself. As arguments to tmux, the
  * environment would show in process listings, and a long prompt would not fit.
  */
-export function writeScript({ argv, cwd, env, tag, options, afterwards }: Job): string {
-  const settings = Object.entries({ 'remain-on-exit': 'failed', '@forkmux_id': tag, ...options })
+export function writeScript({ argv, cwd, env, tag, options, afterwards, onFailure }: Job): string {
+  const settings = Object.entries({
+    'remain-on-exit': 'failed',
+    '@forkmux_id': tag,
+    '@forkmux_failed': shellLine(onFailure ?? ['true']),
+    ...options,
+  })
     .map(
       ([name, value]) =>
         `set-option -p -t "$TMUX_PANE" ${shellLine([name, value.replace(/;$/, '\\;')])}`,
@@ -38,7 +45,7 @@ export function writeScript({ argv, cwd, env, tag, options, afterwards }: Job): 
   const lines = [
     `[ "$1" = clean ] || exec /usr/bin/env -i ${TERMINAL.map((name) => `${name}="$${name}"`).join(' ')} /bin/sh "$0" clean`,
     '/bin/rm -f "$0" &',
-    `${shellQuote(findProgram('tmux') ?? 'tmux')} -u ${settings}`,
+    `${shellQuote(findProgram('tmux') ?? 'tmux')} -u ${settings} \\; set-hook -p -t "$TMUX_PANE" pane-died 'run-shell -b "#{@forkmux_failed} >/dev/null 2>&1 || true"'`,
     'wait',
     ...Object.entries(env)
       .filter(

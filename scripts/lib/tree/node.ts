@@ -30,6 +30,8 @@ export interface Node {
   earlier_ids?: string[];
   /** It took its parent's pane rather than opening beside it. */
   in_place?: boolean;
+  /** Its client last ran it in the background. */
+  background?: boolean;
   /** Where in the parent's transcript it was forked. */
   point?: Point;
   /** How its agent was started, so that it reopens in the same way. */

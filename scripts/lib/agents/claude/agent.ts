@@ -1,11 +1,16 @@
+import { isReport } from '../../conversation/inbox.ts';
 import { readPart } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
 import type { Agent, Running } from '../agent.ts';
+import { option, valueIn } from '../arguments.ts';
+import { scanRecords } from '../jsonl/scan.ts';
+import { afterStart, beforeStart } from './belongings.ts';
 import { seedCheck } from './check-seed.ts';
 import { endOf } from './end.ts';
 import { claudeTranscripts, projectsFolder, transcriptPath } from './files.ts';
 import { filing, memoryFiles } from './filing.ts';
 import { claudeHook } from './hook.ts';
+import { continuedAs, readJob } from './jobs.ts';
 import { argumentsOf, launchOf } from './launch.ts';
 import { freedomOf, launchWithin, withChoices } from './permissions.ts';
 import { readClaude } from './read.ts';
@@ -15,7 +20,7 @@ import { runningSessions } from './sessions.ts';
 import { writeClaudeTranscript } from './write.ts';
 
 const OWN_VARIABLES =
-  /^(CLAUDECODE|AI_AGENT|FORKMUX_MOD_OF|CLAUDE_(PID|EFFORT|ENV_FILE|PROJECT_DIR|PLUGIN_\w+)|CLAUDE_CODE_(SESSION_(ID|ATTENDED)|CHILD_\w+|MESSAGING_\w+|STARTER_\w+|PERSONS_\w+|ENTRYPOINT|EXECPATH))$/;
+  /^(CLAUDECODE|AI_AGENT|FORKMUX_MOD_OF|CLAUDE_(BG_\w+|JOB_DIR|PID|EFFORT|ENV_FILE|PROJECT_DIR|PLUGIN_\w+)|CLAUDE_CODE_(SESSION_(ID|ATTENDED|KIND|NAME)|LAUNCHED_BY_\w+|OWN_RESTART|HOST_SHORT_TEMP_DIRS|CHILD_\w+|MESSAGING_\w+|STARTER_\w+|PERSONS_\w+|ENTRYPOINT|EXECPATH))$/;
 
 export const claude: Agent = {
   title: 'Claude Code',
@@ -37,6 +42,7 @@ export const claude: Agent = {
     const path = file_path ?? notebook_path;
     return /^(Write|\w*Edit)$/.test(tool) && typeof path === 'string' ? [path] : [];
   },
+  lettersIn,
   memoryFiles,
   filing,
 
@@ -48,7 +54,12 @@ export const claude: Agent = {
   isOwnVariable: (name, env) =>
     OWN_VARIABLES.test(name) ||
     (name === 'GIT_EDITOR' && env[name] === 'true' && Boolean(env.CLAUDECODE)),
+  homeVariable: 'CLAUDE_CONFIG_DIR',
+  homeOf: (path) => /^(.*)\/projects\/[^/]+\/[^/]+\.jsonl$/.exec(path)?.[1],
+  accountVariables: /^(ANTHROPIC_|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(USE|OAUTH)_)/,
   running: runningSessions,
+  continuedAs,
+  stopArguments: (job) => ['stop', job],
   endOf,
   branchedFrom,
   dialogOn,
@@ -61,24 +72,46 @@ export const claude: Agent = {
   withChoices,
   seed,
   seedCheck,
+  beforeStart,
+  afterStart,
   argumentsOf,
   nativeFork: ({ id, path }) => [
     '--resume',
     isWithin(projectsFolder(), path) ? id : path,
     '--fork-session',
   ],
-  headless: () => [
+  headless: ({ model, options }) => [
     ...['--print', '--no-session-persistence', '--strict-mcp-config', '--tools', ''],
-    ...['--settings', '{"disableAllHooks":true}'],
+    // The parent's own settings may name its endpoint.
+    ...['--settings', valueIn(options, '--settings') ?? '{"disableAllHooks":true}'],
+    ...['--setting-sources', '--managed-settings'].flatMap((flag) =>
+      option(flag, valueIn(options, flag)),
+    ),
+    ...option('--model', model),
     ...['--system-prompt', 'Answer in the form that is asked for.'],
   ],
   // A second slash makes the path absolute.
   readAccessTo: (path) => ['--allowedTools', `Read(/${path})`],
 };
 
-/** /branch names the origin on every record that it copies. */
-function branchedFrom({ id, cwd }: Running): string | undefined {
+/** /branch names the origin on every record that it copies, and so does any later copy of those. */
+function branchedFrom({ id, cwd, background }: Running): string | undefined {
+  if (background) return readJob(background)?.forkParentSessionId;
   const path = transcriptPath(id, cwd);
   const head = path && readPart(path, 0, 262_144).toString('latin1');
   return head?.match(/[,{]"forkedFrom":\{"sessionId":"([\w-]+)"/)?.[1];
+}
+
+/** A hook's text and the mod's are both kept as attachments. */
+async function lettersIn(path: string, limit?: number): Promise<{ text: string; bytes: number }[]> {
+  const letters: { text: string; bytes: number }[] = [];
+  await scanRecords<{ attachment?: { content?: unknown } }>(
+    path,
+    limit,
+    ({ attachment }, bytes) => {
+      for (const text of [attachment?.content].flat())
+        if (typeof text === 'string' && isReport(text)) letters.push({ text, bytes });
+    },
+  );
+  return letters;
 }

@@ -6,6 +6,9 @@ import type { ListedTranscript } from '../agent.ts';
 
 const LONGEST_NAME = 200;
 
+/** Starts the id under which a seed is filed for the moment in which its fork starts. */
+export const FILED_SEED = '5eed5eed';
+
 export const claudeProgram = (): string => process.env.FORKMUX_CLAUDE || 'claude';
 export const projectsFolder = (): string => join(claudeHome(), 'projects');
 
@@ -36,7 +39,10 @@ export function claudeTranscripts(folders: string[] = projectFolders()): ListedT
   return folders.flatMap((folder) => {
     const names = new Set(namesIn(folder));
     return [...names]
-      .filter((name) => name.endsWith('.jsonl') && !/^(agent-|\.)/.test(name))
+      .filter(
+        (name) =>
+          name.endsWith('.jsonl') && !/^(agent-|\.)/.test(name) && !name.startsWith(FILED_SEED),
+      )
       .map((name) => {
         const id = name.slice(0, -6);
         const transcript = { provider: 'claude', id, path: `${folder}/${name}` };

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { parseJson } from '../../system/files.ts';
+import { parseJson, readPart } from '../../system/files.ts';
+import { warn } from '../../system/output.ts';
 import { processes } from '../../system/processes.ts';
 import type { Launch } from '../../tree/node.ts';
 import type { Evidence, Start } from '../agent.ts';
@@ -7,41 +8,80 @@ import { option } from '../arguments.ts';
 import { asText } from '../jsonl/scan.ts';
 import { linesFromEnd } from '../jsonl/tail.ts';
 import { seedPath } from '../seeds.ts';
+import { filedSeedOf } from './belongings.ts';
+import { readJob } from './jobs.ts';
 import { launchFromArgv } from './options.ts';
 import { modeOn } from './screen.ts';
 import { resumablePath } from './seed.ts';
+import { runningSessions } from './sessions.ts';
 
-type Choices = Omit<Launch, 'options'>;
+type Choices = Omit<Launch, 'options'> & { answered?: string };
 
-/** The newest evidence wins: the hook or mod, the screen, this run's records, then its command line. */
-export function launchOf({ history, running, screen, told, stored }: Evidence): Launch {
-  const argv = running && processes.argv(running.pid);
-  const started = argv ? launchFromArgv(argv, running.cwd) : stored;
-  const { since, before } = choicesIn(history, running?.startedAt ?? Date.parse(stored?.at ?? ''));
+/** From the list that /model shows, which the client then keeps in its own settings. */
+const PICKED = '';
+
+/** The client's own word wins: its hook or mod, then its screen, its records and its command line. */
+export function launchOf(evidence: Evidence): Launch {
+  const { history, running, screen, told, stored } = evidence;
+  const { unclear, ...started } = startOf(evidence) ?? { options: [] };
+  const isKnown = Boolean(running ?? stored);
+  const { since, before, agent } = choicesIn(
+    history,
+    running?.startedAt ?? Date.parse(stored?.at ?? ''),
+  );
   // Whoever let an old conversation skip permissions did not decide that for today's.
-  if (!started && before.permissionMode === 'bypassPermissions') before.permissionMode = 'default';
+  if (!isKnown && before.permissionMode === 'bypassPermissions') before.permissionMode = 'default';
+  let permissionMode =
+    told?.permissionMode ??
+    running?.report?.permissionMode ??
+    modeOn(screen ?? '') ??
+    since.permissionMode ??
+    started.permissionMode ??
+    before.permissionMode ??
+    'default';
+  if (unclear) {
+    if (!['plan', 'dontAsk'].includes(permissionMode)) permissionMode = 'default';
+    warn(
+      `It is not clear whether ${unclear.join(', ')} took a value, so that is left out, and the fork asks before it acts. Written as --option=value, it is inherited.`,
+    );
+  }
+
+  const variable = running && processes.environment(running.pid)?.ANTHROPIC_MODEL;
+  const chosen = running?.report?.model ?? since.model ?? started.model ?? variable ?? before.model;
+  const options = [...started.options];
+  const role = running?.report?.agent ?? agent;
+  if (role && role !== 'claude' && !options.includes('--agent')) options.push('--agent', role);
+  // A rule that was added in the session, or that `ps` garbled, binds the fork as well.
+  const denied =
+    running?.report?.denied?.filter((rule) => !options.some((word) => word.includes(rule))) ?? [];
+  if (denied.length > 0) options.push('--disallowedTools', ...denied);
   return {
-    // This alias picks a model for each request, so no record names it.
-    model:
-      started?.model === 'opusplan'
-        ? started.model
-        : (since.model ?? started?.model ?? before.model),
-    effort: since.effort ?? started?.effort ?? before.effort,
-    permissionMode:
-      told?.permissionMode ??
-      running?.report?.permissionMode ??
-      modeOn(screen ?? '') ??
-      since.permissionMode ??
-      started?.permissionMode ??
-      before.permissionMode ??
-      'default',
-    options: started?.options ?? [],
+    // Where the choice was not put in words, the model that last answered is the best that is known.
+    model: chosen === PICKED ? undefined : (chosen ?? since.answered ?? before.answered),
+    effort: since.effort ?? started.effort ?? before.effort,
+    permissionMode,
+    options,
   };
 }
 
+function startOf({
+  running,
+  stored,
+  isAsStored,
+}: Evidence): (Launch & { unclear?: string[] }) | undefined {
+  if (!running || (isAsStored && !running.background)) return stored;
+  const flags = running.background && readJob(running.background)?.respawnFlags;
+  if (flags) return launchFromArgv(['claude', ...flags], running.cwd, { joined: false });
+  const argv = processes.argv(running.terminal ?? running.pid);
+  return argv ? launchFromArgv(argv, running.cwd) : stored;
+}
+
 export function argumentsOf({ id, name, cwd, launch, prompt, seeded, written }: Start): string[] {
-  const seed =
-    seeded || existsSync(seedPath(id)) ? ['--resume', seedPath(id), '--fork-session'] : [];
+  // The client would open a stale second copy of a conversation that it runs in the background.
+  const job = runningSessions().find((running) => running.id === id)?.background;
+  if (job) return ['attach', job];
+  const from = filedSeedOf(id, cwd) ?? seedPath(id);
+  const seed = seeded || existsSync(seedPath(id)) ? ['--resume', from, '--fork-session'] : [];
   return [
     ...launch.options,
     ...(written || resumablePath(id, cwd)
@@ -65,36 +105,56 @@ interface Line {
   message?: { model?: string; content?: unknown };
 }
 
-/** The latest choices that a transcript records, since and before a time. */
-function choicesIn(history: string | undefined, time: number): { since: Choices; before: Choices } {
+/** The latest choices that a transcript records, since and before a time, and the agent that it runs as. */
+function choicesIn(
+  history: string | undefined,
+  time: number,
+): { since: Choices; before: Choices; agent?: string } {
   const since: Choices = {};
   const before: Choices = {};
+  if (!history?.endsWith('.jsonl')) return { since, before };
+  let agent: string | undefined;
   let replied = false;
-  for (const text of history ? linesFromEnd(history) : []) {
-    if (!/"permissionMode"|"role":"assistant"|<local-command-stdout>Set /.test(text)) continue;
+  let wasSet = false;
+  let read = 0;
+  for (const text of linesFromEnd(history)) {
+    agent ??= agentIn(text);
+    const isEnough = replied && (since.permissionMode ?? before.permissionMode);
+    // A model that was named is worth looking a little further for: a reply names only its id.
+    if (isEnough && (read += text.length) > 500_000) break;
+    if (isEnough && !/<command-name>\/model<|<local-command-stdout>Set model/.test(text)) continue;
+    if (
+      !/"permissionMode"|"role":"assistant"|<local-command-stdout>Set |<command-name>\/model</.test(
+        text,
+      )
+    )
+      continue;
     const line = parseJson<Line>(text);
     if (!line?.timestamp || line.isSidechain) continue;
     const choices = Date.parse(line.timestamp) >= time ? since : before;
-    const found = choicesOf(line);
-    choices.model ??= found.model;
-    choices.effort ??= found.effort;
-    choices.permissionMode ??= found.permissionMode;
+    const content = typeof line.message?.content === 'string' ? line.message.content : '';
+    const set = content.match(/^<local-command-stdout>Set (.*)/)?.[1]?.replace(/\x1b\[\d+m|`/g, '');
+    // /model records the name that people see, which is no id. What was typed comes just before it.
+    const typed = wasSet
+      ? content.match(/^<command-name>\/model<[^]*<command-args>(.*?)</)?.[1]
+      : undefined;
+    wasSet = Boolean(set?.startsWith('model to'));
+    choices.model ??= typed?.trim();
+    choices.answered ??= asText(line.requestedModel);
+    choices.effort ??=
+      set?.match(/(?:^effort level to|with) (low|medium|x?high|max)\b/)?.[1] ?? asText(line.effort);
+    choices.permissionMode ??= asText(line.permissionMode);
     replied ||= line.type === 'assistant' && line.message?.model !== '<synthetic>';
-    if (replied && (since.permissionMode ?? before.permissionMode)) break;
+    if (isEnough && (since.model ?? before.model) !== undefined) break;
   }
-  return { since, before };
-}
-
-function choicesOf({ permissionMode, requestedModel, effort, message }: Line): Choices {
-  const content = typeof message?.content === 'string' ? message.content : '';
-  const set = content.match(/^<local-command-stdout>Set (.*)/)?.[1]?.replace(/\x1b\[\d+m|`/g, '');
-  // /model records only the name that people see, such as "Opus 5.6 (1M context)".
-  const [, family, version] = set?.match(/^model to (?:Default \()?([A-Z][a-z]+) (\d[\d.]*)/) ?? [];
-  const named = family && `claude-${family.toLowerCase()}-${version!.replaceAll('.', '-')}`;
   return {
-    permissionMode: asText(permissionMode),
-    model: named ? named + (set!.includes('1M context') ? '[1m]' : '') : asText(requestedModel),
-    effort:
-      set?.match(/(?:^effort level to|with) (low|medium|x?high|max)\b/)?.[1] ?? asText(effort),
+    since,
+    before,
+    agent: agent ?? readPart(history, 0, 16_384).toString().split('\n').map(agentIn).find(Boolean),
   };
 }
+
+const agentIn = (line: string): string | undefined =>
+  line.startsWith('{"type":"agent-setting"')
+    ? parseJson<{ agentSetting?: string }>(line)?.agentSetting
+    : undefined;

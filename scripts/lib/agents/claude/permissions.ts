@@ -21,7 +21,7 @@ const MODES: Record<Freedom, string> = {
 
 export function freedomOf({ permissionMode = 'default', options }: Launch): Freedom {
   // Another agent cannot be given these limits, so it gets the least.
-  const limited = options.some((option) => /^--(restricted|tools|disallowed)/.test(option));
+  const limited = options.some((option) => /^--(restricted|tools|disallowed|agent$)/.test(option));
   return limited ? 'read' : (FREEDOMS[permissionMode] ?? 'read');
 }
 

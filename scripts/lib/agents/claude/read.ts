@@ -12,6 +12,7 @@ import { unlessMissing } from '../../system/files.ts';
 import { asText, scanRecords } from '../jsonl/scan.ts';
 import { currentBranch } from './branch.ts';
 import { projectFolder } from './files.ts';
+import { leadOf } from './jobs.ts';
 import { type ChainRow, type ClaudeRecord, rowOf } from './rows.ts';
 
 export async function readClaude(
@@ -26,6 +27,7 @@ export async function readClaude(
   let customTitle: string | undefined;
   let aiTitle: string | undefined;
   let leafUuid: string | undefined;
+  let team: string | undefined;
   let isSubagent: boolean | undefined;
 
   function visit(record: ClaudeRecord, end: number): 'stop' | void {
@@ -47,12 +49,15 @@ export async function readClaude(
     leafUuid = undefined;
     if (asText(record.cwd)) folders.add(record.cwd!);
     if (record.toolUseResult?.agentId) agents.add(record.toolUseResult.agentId);
+    team ??= asText(record.teamName);
     conversation.forkedFrom ??= asText(record.forkedFrom?.sessionId);
     if (openingOnly && row.reply) return 'stop';
   }
 
   conversation.skippedLines = await scanRecords(transcript.path, upTo?.bytes, visit);
   conversation.whole = bridgeGaps(rows);
+  const lead = team && leadOf(team, transcript.path);
+  if (lead && lead !== transcript.id) conversation.subagentOf = lead;
   addTurns(conversation, currentBranch(rows, leafUuid));
   conversation.cwd = homeFolder([...folders], transcript.path);
   // A summary may describe another conversation of the project.

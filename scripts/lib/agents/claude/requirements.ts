@@ -1,6 +1,7 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { bestEffort } from '../../system/errors.ts';
 import { namesIn, parseJson, readText } from '../../system/files.ts';
+import { claudeHome } from '../../system/paths.ts';
 import { settingsFile } from './extensions.ts';
 
 /** The options that every fork is started with. */
@@ -13,6 +14,7 @@ export const TELLS_SESSION = '2.1.132';
 export const HIDES_FULL_REWIND = '2.1.191';
 
 interface Settings {
+  plansDirectory?: string;
   allowManagedHooksOnly?: boolean;
   pluginConfigs?: Record<string, { options?: { allowManagedModsOnly?: boolean } }>;
   disableAllHooks?: boolean;
@@ -51,6 +53,12 @@ export function policySetting(
   };
   const deciding = files.findLast((path) => path.endsWith('.json') && valueIn(path) !== undefined);
   return deciding && valueIn(deciding) ? deciding : undefined;
+}
+
+export function plansFolder(cwd: string): string {
+  const chosen = settingsFor(cwd).find(([, { plansDirectory }]) => plansDirectory)?.[1]
+    .plansDirectory;
+  return chosen ? resolve(cwd, chosen) : join(claudeHome(), 'plans');
 }
 
 export function isPluginInUse(cwd: string): boolean {

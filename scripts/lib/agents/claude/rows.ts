@@ -13,6 +13,7 @@ export interface ClaudeRecord {
   cwd?: string;
   isSidechain?: boolean;
   isMeta?: boolean;
+  teamName?: string;
   isCompactSummary?: boolean;
   origin?: { kind?: string; asUser?: boolean };
   forkedFrom?: { sessionId?: string };

@@ -10,7 +10,7 @@ const MODES: Record<string, string> = {
 /** The permission mode under the prompt. Shift+Tab changes it and writes that nowhere else. */
 export function modeOn(screen: string): string | undefined {
   const footer = footerOf(screen) ?? '';
-  const label = footer.match(/^ *(?:⏸|⏵⏵) (.+?) on\b/m)?.[1];
+  const label = footer.match(/^ *(?:-- \w+ -- +)?(?:⏸|⏵⏵) (.+?) on\b/m)?.[1];
   if (label) return MODES[label];
   // Older clients have no label for the default mode.
   return footer.includes('? for shortcuts') ? 'default' : undefined;

@@ -6,7 +6,7 @@ import {
   renameSync,
   rmSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Point, Transcript } from '../../conversation/model.ts';
 import { makeFolder, sizeOf } from '../../system/files.ts';
@@ -15,16 +15,21 @@ import { contentOf } from '../jsonl/content.ts';
 import { linesFromEnd } from '../jsonl/tail.ts';
 import { seedPath } from '../seeds.ts';
 import { uncheckedPath } from './check-seed.ts';
-import { transcriptPath } from './files.ts';
+import { projectFolder, transcriptPath } from './files.ts';
 
 export async function seed({
   id,
+  cwd,
   history,
   point,
 }: Seed): Promise<{ id: string; point?: Point; undo(): void }> {
   const path = seedPath(id);
   const undo = (): void =>
-    [path, `${path}.draft`, uncheckedPath(id)].forEach((file) => rmSync(file, { force: true }));
+    [path, `${path}.draft`, uncheckedPath(id), join(projectFolder(cwd), `${id}.jsonl`)].forEach(
+      (file) => rmSync(file, { force: true }),
+    );
+  // A fork that starts again may have been given a transcript by `beforeStart`.
+  if (existsSync(path)) undo();
   if (!history) return { id, undo };
   if (point || !history.path.endsWith('.jsonl')) {
     await writeHistory(history, point, path);

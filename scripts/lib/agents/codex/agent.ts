@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import { isReport } from '../../conversation/inbox.ts';
 import type { Agent, Running } from '../agent.ts';
 import { option } from '../arguments.ts';
+import { scanRecords } from '../jsonl/scan.ts';
 import { codexTranscripts, historyOf, rolloutFolders } from './files.ts';
 import { codexHook, paneUnderCodex } from './hook.ts';
+import type { CodexItem } from './items.ts';
 import { argumentsOf, launchOf } from './launch.ts';
 import { serviceOf } from './options.ts';
 import { freedomOf, launchWithin, withChoices } from './permissions.ts';
@@ -34,6 +37,7 @@ export const codex: Agent = {
       JSON.stringify(input).matchAll(/\*\*\* (?:Add|Update|Delete) File: (.+?)\\n/g),
       ([, path]) => path!,
     ),
+  lettersIn,
   memoryFiles: (from, to) => [[join(from, 'AGENTS.md'), join(to, 'AGENTS.md')]],
 
   caller() {
@@ -41,6 +45,9 @@ export const codex: Agent = {
     return id ? { conversation: { provider: 'codex', id }, pane: paneUnderCodex() } : undefined;
   },
   isOwnVariable: (name) => OWN_VARIABLES.test(name),
+  homeVariable: 'CODEX_HOME',
+  homeOf: (path) => /^(.*)\/(archived_)?sessions\/(\d+\/)*rollout-[^/]+$/.exec(path)?.[1],
+  accountVariables: /^(OPENAI_|CODEX_(HOME|API_KEY)$)/,
   tellsByTitle: true,
   running: runningThreads,
   branchedFrom,
@@ -68,4 +75,14 @@ function branchedFrom({ id }: Running): string | undefined {
   const path = historyOf(id);
   const origin = path && openingOf(path).forkedFrom;
   return origin && historyOf(origin) ? origin : undefined;
+}
+
+/** A hook's text is kept as a message from the developer. */
+async function lettersIn(path: string, limit?: number): Promise<{ text: string; bytes: number }[]> {
+  const letters: { text: string; bytes: number }[] = [];
+  await scanRecords<{ payload?: CodexItem }>(path, limit, ({ payload }, bytes) => {
+    for (const { text = '' } of (payload?.role === 'developer' && payload.content) || [])
+      if (isReport(text)) letters.push({ text, bytes });
+  });
+  return letters;
 }

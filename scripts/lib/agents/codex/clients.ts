@@ -2,7 +2,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { namesIn, parseJson, readText, unlessMissing } from '../../system/files.ts';
 import { inspector, type OpenFiles } from '../../system/inspect.ts';
-import { processes } from '../../system/processes.ts';
+import { hasProc, processes } from '../../system/processes.ts';
 import type { Pane } from '../../tmux/panes.ts';
 import { codexHome } from './files.ts';
 import { isServer } from './hook.ts';
@@ -27,11 +27,39 @@ export interface CodexClient {
   threads: LoadedThread[];
 }
 
-/** The Codex programs in these panes, and the threads of the daemon that they may share. */
-export function clientsIn(panes: Pane[]): { clients: CodexClient[]; shared: LoadedThread[] } {
-  const isUnused = !namesIn(join(codexHome(), LOCKS)).some((name) => !name.startsWith('.'));
-  if (isUnused) return { clients: [], shared: [] };
+interface Found {
+  clients: CodexClient[];
+  shared: LoadedThread[];
+}
 
+const FRESH_MS = 500;
+let last: (Found & { stamp: string; at: number }) | undefined;
+
+/** The Codex programs in these panes, and the threads of the daemon that they may share. */
+export function clientsIn(panes: Pane[]): Found {
+  const locks = namesIn(join(codexHome(), LOCKS)).filter((name) => !name.startsWith('.'));
+  if (locks.length === 0) return { clients: [], shared: [] };
+  if (hasProc) return findClients(panes);
+
+  // Looking takes `ps` and `lsof`, so a loop that waits looks again only if something has changed.
+  const times = locks.map(
+    (name) => statSync(join(codexHome(), LOCKS, name), { throwIfNoEntry: false })?.ctimeMs,
+  );
+  const stamp = JSON.stringify([locks, times, panes.map(({ pid }) => pid)]);
+  const isWhole = ({ clients, shared }: Found): boolean =>
+    clients.length > 0 &&
+    clients.every(({ pid }) => processes.info(pid)) &&
+    [...shared, ...clients.flatMap(({ threads }) => threads)].every(({ rollout }) => rollout);
+  if (last?.stamp !== stamp || Date.now() - last.at > FRESH_MS * (isWhole(last) ? 10 : 1))
+    last = { ...findClients(panes), stamp, at: Date.now() };
+  const clients = last.clients.map((client) => ({
+    ...client,
+    pane: panes.find(({ pid }) => pid === client.pane.pid)!,
+  }));
+  return { clients, shared: last.shared };
+}
+
+function findClients(panes: Pane[]): Found {
   const home = realpathSync(codexHome());
   const byPid = new Map(panes.filter(({ dead }) => !dead).map((pane) => [pane.pid, pane]));
   const found = inspector.find('codex', [...byPid.keys()]);

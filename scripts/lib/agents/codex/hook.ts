@@ -4,7 +4,9 @@ import { ancestry, processes } from '../../system/processes.ts';
 import { type HookInput, type HookProtocol, passPrompt, toHookEvent } from '../hook.ts';
 import { codexHome } from './files.ts';
 
-export const isServer = (argv: string[]): boolean => argv.includes('app-server');
+export const isServer = (argv: string[]): boolean =>
+  // `ps` runs the program and its subcommand together.
+  argv.includes('app-server') || /codex\S* app-server$/.test(argv[0] ?? '');
 
 /**
  * The pane of a command that Codex runs. The shared daemon gives every thread the `TMUX_PANE` of

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isObject } from '../../system/files.ts';
+import { processes } from '../../system/processes.ts';
 import type { Launch } from '../../tree/node.ts';
 import { words } from '../arguments.ts';
 
@@ -22,12 +24,17 @@ const INHERITED = words(`
   --profile --search --strict-config`);
 
 /** What a fork takes from its parent's command line. Permission flags become `--config` values. */
-export function launchFromArgv(argv: string[], cwd: string): Launch {
+export function launchFromArgv(
+  argv: string[],
+  cwd: string,
+  { joined = processes.joinsWords } = {},
+): Launch {
   const launch: Launch = { options: [] };
   const configure = (key: string, value: unknown): void => {
     launch.options = withConfig(launch.options, { [key]: value });
   };
-  for (const [flag, value = ''] of optionsIn(argv)) {
+  for (const [flag, given = ''] of optionsIn(argv)) {
+    const value = joined ? withoutPrompt(flag, given, cwd) : given;
     if (flag === '--model') launch.model = value;
     else if (flag === '--sandbox') launch.permissionMode = value;
     else if (flag === '--ask-for-approval') configure('approval_policy', value);
@@ -40,6 +47,16 @@ export function launchFromArgv(argv: string[], cwd: string): Launch {
     }
   }
   return launch;
+}
+
+/** Where words have run together, the last option's value goes on into the prompt. */
+function withoutPrompt(flag: string, text: string, cwd: string): string {
+  if (flag === '--config') return /^[^=]*=(".*"|'.*'|\[.*\]|\{.*\}|\S*)/s.exec(text)?.[0] ?? text;
+  const starts = Array.from(text.matchAll(/ |$/g), ({ index }) => text.slice(0, index));
+  return (
+    (flag === '--add-dir' && starts.findLast((path) => existsSync(resolve(cwd, path)))) ||
+    starts[0]!
+  );
 }
 
 /** The options that say where a thread's text is sent, which may be a model on this machine. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readConversation } from '../../agents/read.ts';
 import { agentOf } from '../../agents/registry.ts';
 import type { Draft } from '../../conversation/draft.ts';
-import type { Conversation } from '../../conversation/model.ts';
+import type { Conversation, Point } from '../../conversation/model.ts';
 import {
   characters,
   leftOut,
@@ -12,7 +12,7 @@ import {
   publicRecords,
   renderRecords,
 } from '../../conversation/packet.ts';
-import { saveFile } from '../../system/files.ts';
+import { isFolder, saveFile } from '../../system/files.ts';
 import { plural } from '../../system/text.ts';
 import { currentLaunch, environmentFor, programFor } from '../inherit.ts';
 import type { Carried, RouteParts, RoutePlan } from '../plan.ts';
@@ -27,7 +27,11 @@ export async function planRewrite(parts: RouteParts, request: ForkRequest): Prom
   const { route: kind = 'native', budget = DEFAULT_BUDGET, prompt } = request;
   const read = start.history && (await readConversation(start.history, { upTo: start.point }));
   if (!read?.turns.length) return { kind, notes: [], carry: () => ({ done: () => {} }) };
-  const conversation = withLostStart(read);
+  const conversation = await withLetters(withLostStart(read), start.point);
+  if (kind === 'selector' && request.dryRun) {
+    const notes = ["A dry run sends nothing, so the parent's model has not chosen the records."];
+    return { kind, notes, carry: () => ({ done: () => {} }) };
+  }
 
   let packet: Packet;
   let turns: Draft['turns'];
@@ -47,6 +51,7 @@ export async function planRewrite(parts: RouteParts, request: ForkRequest): Prom
             program: programFor(source.provider, env),
             env,
             launch: await currentLaunch(source),
+            cwd: isFolder(source.cwd) ? source.cwd : parts.workspace.cwd,
           },
           prompt,
         ));
@@ -79,6 +84,22 @@ export async function planRewrite(parts: RouteParts, request: ForkRequest): Prom
 function withLostStart(conversation: Conversation): Conversation {
   const summary = conversation.compactions.find(({ afterTurn }) => afterTurn === 0)?.summary;
   if (summary) conversation.turns[0]!.entries.unshift({ kind: 'user', text: summary });
+  return conversation;
+}
+
+/** Digests and attachments are in the parent's context, though no turn has them. */
+async function withLetters(
+  conversation: Conversation,
+  point: Point | undefined,
+): Promise<Conversation> {
+  const { provider, path, turns } = conversation;
+  for (const { text, bytes } of (await agentOf(provider).lettersIn?.(
+    path,
+    point?.path ? 0 : point?.bytes,
+  )) ?? []) {
+    const turn = turns.find(({ end }) => !end.path && end.bytes >= bytes);
+    turn?.entries.splice(1, 0, { kind: 'user', text });
+  }
   return conversation;
 }
 
