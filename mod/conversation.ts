@@ -3,35 +3,54 @@ import { runLine } from './commands.ts';
 import { placesOf, tryAsking } from './program.ts';
 import type { Mail, ModEvent, Report } from './protocol.ts';
 
-let rewound: Report['rewound'];
+type Row = Parameters<EngineInterface['session']['append']>[0]['message'];
+
+let mark: { after: string | null; at: number; uuid?: string } | undefined;
 let reporting: Promise<unknown> = Promise.resolve();
 let events: ModEvent[] = [];
 let timer: { cancel(): void } | undefined;
 let posting: Promise<unknown> = Promise.resolve();
 
 /** Writes down what no file of the client says, for commands that run outside it. */
-export function report($: EngineInterface, change?: 'rewound' | 'replaced'): Promise<unknown> {
-  reporting = reporting.catch(() => {}).then(() => writeReport($, change));
+export function report($: EngineInterface): Promise<unknown> {
+  reporting = reporting.catch(() => {}).then(() => writeReport($));
   return reporting;
 }
 
-async function writeReport($: EngineInterface, change?: 'rewound' | 'replaced'): Promise<void> {
-  const [{ client }, id, info, settings, mode, rules, messages] = await Promise.all([
+/**
+ * /rewind leaves the transcript as it was until the next input. A row that nobody sees or is sent
+ * goes there now, under the message that was rewound to, and so every reader finds the right branch.
+ */
+export async function markRewind($: EngineInterface): Promise<unknown> {
+  const after = await lastMessage($);
+  mark = { after, at: Date.now() };
+  // With no message left, the client would hang the row under the last old one.
+  if (after === null) return report($);
+  const row = { type: 'system', content: [] } satisfies Row;
+  // The client takes only a name that is spelt out here and starts with the plugin's.
+  const { uuid } = await ($.plugin.name === 'forkmux'
+    ? $.session.append({ message: { ...row, name: 'forkmux.rewound' } })
+    : $.session.append({ message: { ...row, name: 'forkmux-mod.rewound' } }));
+  mark.uuid = uuid;
+  return report($);
+}
+
+async function lastMessage($: EngineInterface): Promise<string | null> {
+  const messages = await $.session.messages({ last: 1 });
+  if ('deny' in messages) throw new Error(messages.deny);
+  return messages.at(-1)?.uuid ?? null;
+}
+
+async function writeReport($: EngineInterface): Promise<void> {
+  const [{ client }, id, info, settings, mode, rules, last] = await Promise.all([
     placesOf($),
     $.session.id(),
     $.session.info(),
     $.config.list(),
     $.state.get({ plugin: 'engine', key: 'mode' }),
     $.state.get({ plugin: 'engine', key: 'rules' }),
-    $.session.messages({ last: 1 }),
+    lastMessage($),
   ]);
-  if ('deny' in messages) throw new Error(messages.deny);
-  const last = messages.at(-1)?.uuid ?? null;
-  if (change) rewound = undefined;
-  if (change === 'rewound') {
-    const { size } = await $.fs.stat(info.transcriptPath);
-    rewound = { to: last, bytes: size };
-  }
   const model = settings.find(({ key }) => key === 'model')?.value;
   const report: Report = {
     id,
@@ -43,8 +62,8 @@ async function writeReport($: EngineInterface, change?: 'rewound' | 'replaced'):
     denied: rules.value?.rules
       .filter(({ behavior, source }) => behavior === 'deny' && /^(cli|session)/.test(source))
       .map(({ rule }) => rule),
-    last,
-    rewound,
+    last: (mark?.after === last && mark.uuid) || last,
+    emptiedAt: last === null && mark?.after === null ? mark.at : undefined,
   };
   await $.fs.write(`${client}.json`, JSON.stringify(report));
 }

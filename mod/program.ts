@@ -36,7 +36,9 @@ async function findPlaces($: EngineInterface): Promise<Places> {
     $.process.hookEnv(),
   ]);
   const data = `${dataHome || `${home}/.local/share`}/forkmux`;
-  const program = isPackage ? $.plugin.root : `${data}/program`;
+  const program = isPackage
+    ? $.plugin.root
+    : (await $.fs.read(`${$.plugin.root}/program.txt`)).replace(/^~/, () => home ?? '');
   return {
     launcher: `${program}/bin/forkmux`,
     catalog: `${program}/dist/catalog.json`,

@@ -65,8 +65,8 @@ export interface Report {
   permissionMode?: string;
   /** The last message. Null while there is none. */
   last: string | null;
-  /** Set by a rewind, which the transcript does not show: its last message, and the file's size then. */
-  rewound?: { to: string | null; bytes: number };
+  /** When it was rewound to its very start, which the transcript does not show until the next prompt. */
+  emptiedAt?: number;
 }
 
 /** A file in `clients/<pid>/`, which the mod takes once. */

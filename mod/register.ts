@@ -1,7 +1,7 @@
 // forkmux inside Claude Code. It passes events and typed text to the program, and draws the answers.
 import type { EngineInterface, Register } from 'claude-code';
 import { commandIn, complete, runCommand, runLine, setColumns, stopWatching } from './commands.ts';
-import { flush, letters, post, report, takeMail } from './conversation.ts';
+import { flush, letters, markRewind, post, report, takeMail } from './conversation.ts';
 import { detached, runDetachedJobs } from './detached.ts';
 import { complainOnce, placesOf } from './program.ts';
 import { OLDEST_CLIENT } from './protocol.ts';
@@ -80,7 +80,7 @@ export const register: Register = (on) => {
     const loaded = await next(e);
     if (!isActive || 'skip' in loaded) return loaded;
     const isRewind = e.id !== undefined && e.messages !== undefined;
-    await report($, isRewind ? 'rewound' : 'replaced');
+    await (isRewind ? markRewind($) : report($));
     const source = e.id ? 'resume' : e.messages?.length ? 'fork' : 'clear';
     if (!isRewind) post($, { kind: 'start', source }, SOON_MS);
     return loaded;

@@ -82,8 +82,9 @@ test(
 );
 
 test(
-  'send never types into a dialog or over a half-written prompt',
+  'send never types into a dialog or, with no mod, over a half-written prompt',
   inSandbox(async (box) => {
+    box.env.FORKMUX_MOD = 'false';
     const pane = await forkOf(box, await conversation(box, MANUAL), 'a');
     await pane.write('my own thought');
     assert.is(await refusal(box, 'a', 'intruder'), 'half_written');

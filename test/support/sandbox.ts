@@ -10,6 +10,8 @@ export const root = fileURLToPath(new URL('../..', import.meta.url));
 export const cli = join(root, 'dist/forkmux.cjs');
 export const clients = process.env.FORKMUX_TEST_CLIENTS ?? join(root, 'test/clients');
 
+export const applePs = join(root, 'test/support/apple-ps.sh');
+
 const KEY = 'made-up-key-for-the-scripted-model';
 
 /** Wraps a test so that it gets a sandbox, which is removed afterwards. */
@@ -26,7 +28,11 @@ export const inSandbox = (test, options) => async () => {
  * A throwaway home with an environment built from nothing, a tmux server of its own, our copy of
  * the clients and the scripted model. Nothing in it can reach the real home, tmux or network.
  */
-export async function sandbox({ folder = 'project' } = {}) {
+export async function sandbox({
+  folder = 'project',
+  asMac = process.env.FORKMUX_TEST_PROCESSES === 'ps',
+  tmuxConfig = '',
+} = {}) {
   // Short, because a socket's path is limited to about 100 bytes.
   const base = fs.realpathSync(fs.mkdtempSync('/tmp/fm-'));
   const home = join(base, 'home');
@@ -44,6 +50,7 @@ export async function sandbox({ folder = 'project' } = {}) {
     claude: join(clients, 'node_modules/.bin/claude'),
     codex: join(clients, 'node_modules/.bin/codex'),
     forkmux: cli,
+    ...(asMac && process.platform === 'linux' && { ps: applePs }),
   };
   for (const [name, path] of Object.entries(programs)) fs.symlinkSync(path, join(bin, name));
 
@@ -67,9 +74,13 @@ export async function sandbox({ folder = 'project' } = {}) {
     HF_HUB_OFFLINE: '1',
     FORKMUX_CLAUDE_POLICY: join(home, 'policy'),
     FORKMUX_BACKGROUND_INDEXING: 'false',
+    ...(asMac && { FORKMUX_PROCESSES: 'ps' }),
+    ...(process.env.FORKMUX_TEST_MOD && { FORKMUX_MOD: process.env.FORKMUX_TEST_MOD }),
   };
   const socket = join(base, `tmux-${process.getuid()}`, 'default');
   fs.mkdirSync(dirname(socket), { mode: 0o700 });
+  const tmuxFile = join(base, 'tmux.conf');
+  fs.writeFileSync(tmuxFile, tmuxConfig);
   const trusted = {};
   let sessions = 0;
 
@@ -101,7 +112,7 @@ export async function sandbox({ folder = 'project' } = {}) {
       return JSON.parse(stdout);
     },
     async tmux(...args) {
-      const all = ['-u', '-f', '/dev/null', '-S', socket, ...args];
+      const all = ['-u', '-f', tmuxFile, '-S', socket, ...args];
       return (await box.exec(tmuxProgram, all, { reject: true })).stdout;
     },
     panes: async () =>
@@ -156,6 +167,9 @@ export async function sandbox({ folder = 'project' } = {}) {
     },
     async stop() {
       await box.killServer();
+      // Claude Code's own daemon, which runs its background conversations, is not tmux's to end.
+      if (fs.existsSync(join(claudeHome, 'jobs')))
+        await box.exec('claude', ['daemon', 'stop', '--any']);
       model.stop();
       await fs.promises.rm(base, { recursive: true, force: true, maxRetries: 10 });
     },

@@ -6,6 +6,12 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { ancestry, fromPs, processes } from '../../scripts/lib/system/processes.ts';
 import { until } from '../support/poll.ts';
+import { applePs } from '../support/sandbox.ts';
+
+if (process.platform === 'linux') {
+  fs.symlinkSync(applePs, join(homedir(), 'ps'));
+  process.env.PATH = `${homedir()}:${process.env.PATH}`;
+}
 
 const script = join(homedir(), 'idle.cjs');
 fs.writeFileSync(script, 'process.send("up"); process.stdin.resume()');
@@ -50,7 +56,13 @@ for (const [name, system] of Object.entries({ ps: fromPs, 'this system': process
       '--',
       'fix it',
     ];
-    const env = { SPACED: 'one two', EMPTY: '', SIGNS: 'a=b:c', LONG: 'x'.repeat(9000) };
+    const env = {
+      SPACED: 'one two',
+      EMPTY: '',
+      SIGNS: 'a=b:c',
+      LONG: 'x'.repeat(9000),
+      LINES: 'a\nb',
+    };
     await withProcess(args, env, (pid) => {
       assert.equal(system.argv(pid).slice(-args.length), args);
       const found = system.environment(pid);

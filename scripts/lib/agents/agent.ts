@@ -73,8 +73,8 @@ interface Client {
   /** `running` reads its state from the title of its pane, so the panes must be fresh. */
   tellsByTitle?: boolean;
   /**
-   * Waits for its last message to reach its transcript. After a rewind, which the file does not
-   * show until the next input, it gives where the history now ends.
+   * Waits for its last message to reach its transcript. Gives where the history ends, if the
+   * file cannot show that.
    */
   endOf?(running: Running, path: string): Promise<Point | undefined>;
   /** The id under which the conversation of this transcript went on, if it did under another. */

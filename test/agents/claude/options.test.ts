@@ -25,6 +25,8 @@ test("the parent's conversation and first prompt are not inherited", () => {
     ['-c', 'fix it'],
     ['--resume', 'id', '--fork-session', '--session-id', 'id', '--name', 'n', 'fix it'],
     ['-r', '-w', 'tree'],
+    ['--init', 'fix it'],
+    ['-nalpha'],
     ['-p', '--output-format=json', '--max-turns', '3'],
     ['--', '--dangerously-skip-permissions'],
     ['explain --dangerously-skip-permissions'],
@@ -36,10 +38,17 @@ test("the parent's conversation and first prompt are not inherited", () => {
 test('lists, unknown options and values that look like options are kept', () => {
   const options = [
     ...['--disallowedTools', 'Bash(rm *)', 'Edit', '--tools', ''],
-    ...['--not-yet-invented', 'value', '--append-system-prompt', '- be brief'],
+    ...['--not-yet-invented=value', '--nor-this', '--append-system-prompt', '- be brief'],
   ];
   assert.equal(from(...options, 'fix it').options, options);
   assert.equal(from('--settings={"a":"b=c"}').options, ['--settings', '{"a":"b=c"}']);
+});
+
+test('an unknown option is given no guessed value', () => {
+  assert.equal(from('--not-yet-invented', 'fix it'), {
+    options: [],
+    unclear: ['--not-yet-invented'],
+  });
 });
 
 test('paths hold in another folder, and inline JSON is left alone', () => {

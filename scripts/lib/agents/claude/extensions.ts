@@ -1,6 +1,8 @@
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { description, license, name, version } from '../../../../package.json';
 import { namesIn, readText } from '../../system/files.ts';
+import { programFolder } from '../../system/installed.ts';
 import { claudeHome, packageRoot } from '../../system/paths.ts';
 import type { Hooks } from '../hook-settings.ts';
 import { COMMAND_SECONDS, type SlashCommand } from '../setup.ts';
@@ -79,6 +81,8 @@ export function modFiles(): Record<string, string> {
     ...Object.fromEntries(
       namesIn(source).map((name) => [`mod/${name}`, readText(join(source, name))!]),
     ),
+    // The client may be started without the variable that chose this place.
+    'program.txt': programFolder().replace(`${homedir()}/`, '~/'),
     // Last, so that the client loads nothing of a folder that is still being written.
     'hooks/hooks.json': json({ modules: MODULES, hooks: {} }),
   };
