@@ -52,6 +52,10 @@ async function writeReport($: EngineInterface): Promise<void> {
     lastMessage($),
   ]);
   const model = settings.find(({ key }) => key === 'model')?.value;
+  const rulesOf = (wanted: string, from: RegExp): string[] | undefined =>
+    rules.value?.rules
+      .filter(({ behavior, source }) => behavior === wanted && from.test(source))
+      .map(({ rule }) => rule);
   const report: Report = {
     id,
     at: Date.now(),
@@ -59,9 +63,8 @@ async function writeReport($: EngineInterface): Promise<void> {
     model: typeof model === 'string' && !/\s|^default$/i.test(model) ? model : undefined,
     agent: info.agentType,
     permissionMode: mode.value,
-    denied: rules.value?.rules
-      .filter(({ behavior, source }) => behavior === 'deny' && /^(cli|session)/.test(source))
-      .map(({ rule }) => rule),
+    denied: rulesOf('deny', /^(cli|session)/),
+    allowed: rulesOf('allow', /^cli/),
     last: (mark?.after === last && mark.uuid) || last,
     emptiedAt: last === null && mark?.after === null ? mark.at : undefined,
   };

@@ -62,6 +62,8 @@ export interface Report {
   agent?: string;
   /** The deny rules that no settings file holds. */
   denied?: string[];
+  /** The allow rules of its command line. */
+  allowed?: string[];
   permissionMode?: string;
   /** The last message. Null while there is none. */
   last: string | null;

@@ -15,7 +15,8 @@ export async function focus(target: Pane, from: Pane | undefined): Promise<boole
   const client = named || own?.name;
   const seen =
     own && target.session === from?.session ? { ...target, session: own.session } : target;
-  await tmux([...select(seen), ...(client ? [switchTo(seen, client)] : [])], target);
+  const left = own && own.session !== seen.session ? [keep(own.session)] : [];
+  await tmux([...select(seen), ...left, ...(client ? [switchTo(seen, client)] : [])], target);
   return Boolean(client);
 }
 
@@ -78,6 +79,13 @@ async function movesTo(refuge: Pane, closing: Pane[], own: Pane | undefined): Pr
     return [...select(seen), switchTo(seen, name)];
   });
 }
+
+/** With destroy-unattached, tmux would end the session that a terminal leaves, and all that runs in it. */
+const keep = (session: string): string[] => [
+  ...['if-shell', '-F', '-t', `${session}:`],
+  '#{&&:#{m/r:^(1|on)$,#{destroy-unattached}},#{==:#{session_grouped},0}}',
+  `set-option -t '${session}:' destroy-unattached off`,
+];
 
 const select = ({ session, window, id }: Pane): string[][] => [
   ['select-window', '-t', `${session}:${window}`],

@@ -21,8 +21,9 @@ export async function openPane(title: string, place: Place, job: Job): Promise<P
   const socket = place.beside?.socket ?? ('socket' in place ? place.socket : undefined);
   const create: Create = async (command, options) => {
     const details = ['-d', '-P', '-F', PANE_FORMAT, '-c', literal(job.cwd)];
-    // A session that nobody is attached to yet would be destroyed at once.
-    const keep = command[0] === 'new-session' ? [['set-option', 'destroy-unattached', 'off']] : [];
+    // With destroy-unattached, a session that nobody is attached to yet would go at once.
+    const session = command[0] === 'new-session' && command[2]!.replaceAll('##', '#');
+    const keep = session ? [['set-option', '-t', `=${session}:`, 'destroy-unattached', 'off']] : [];
     const line = /^%\d+\t.*/m;
     return parsePane(
       line.exec(

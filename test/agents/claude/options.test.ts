@@ -82,7 +82,10 @@ test('values that ps ran together with what follows them are parted again', () =
 test('where words run together, a permission that a prompt only mentions is not inherited', () => {
   const joined = (...words) => launchFromArgv(words, cwd, { joined: true });
   const rest = ['--dangerously-skip-permissions', '--add-dir', 'lib', '--disallowedTools', 'Bash'];
-  assert.equal(joined('/bin/claude explain', ...rest), { options: ['--disallowedTools', 'Bash'] });
+  assert.equal(joined('/bin/claude explain', ...rest), {
+    options: ['--disallowedTools', 'Bash'],
+    doubted: ['--dangerously-skip-permissions', '--add-dir'],
+  });
   assert.is(joined('/bin/claude', ...rest).permissionMode, 'bypassPermissions');
   assert.is(joined('claude fix it', '--permission-mode', 'plan').permissionMode, 'plan');
 });

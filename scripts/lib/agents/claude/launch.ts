@@ -10,7 +10,7 @@ import { linesFromEnd } from '../jsonl/tail.ts';
 import { seedPath } from '../seeds.ts';
 import { filedSeedOf } from './belongings.ts';
 import { readJob } from './jobs.ts';
-import { launchFromArgv } from './options.ts';
+import { launchFromArgv, type Started } from './options.ts';
 import { modeOn } from './screen.ts';
 import { resumablePath } from './seed.ts';
 import { runningSessions } from './sessions.ts';
@@ -23,7 +23,7 @@ const PICKED = '';
 /** The client's own word wins: its hook or mod, then its screen, its records and its command line. */
 export function launchOf(evidence: Evidence): Launch {
   const { history, running, screen, told, stored } = evidence;
-  const { unclear, ...started } = startOf(evidence) ?? { options: [] };
+  const { unclear, doubted = [], ...started } = startOf(evidence) ?? { options: [] };
   const isKnown = Boolean(running ?? stored);
   const { since, before, agent } = choicesIn(
     history,
@@ -52,9 +52,19 @@ export function launchOf(evidence: Evidence): Launch {
   const role = running?.report?.agent ?? agent;
   if (role && role !== 'claude' && !options.includes('--agent')) options.push('--agent', role);
   // A rule that was added in the session, or that `ps` garbled, binds the fork as well.
-  const denied =
-    running?.report?.denied?.filter((rule) => !options.some((word) => word.includes(rule))) ?? [];
-  if (denied.length > 0) options.push('--disallowedTools', ...denied);
+  const { denied, allowed } = running?.report ?? {};
+  for (const [flag, rules = []] of Object.entries({
+    '--disallowedTools': denied,
+    '--allowedTools': allowed,
+  })) {
+    const missing = rules.filter((rule) => !options.some((word) => word.includes(rule)));
+    if (missing.length > 0) options.push(flag, ...missing);
+  }
+  const lost = doubted.filter((flag) => !running?.report || flag === '--add-dir');
+  if (lost.length > 0)
+    warn(
+      `This system cannot tell whether ${lost.join(', ')} was an option of the parent or part of its prompt, so it is left out. Options that come first are inherited.`,
+    );
   return {
     // Where the choice was not put in words, the model that last answered is the best that is known.
     model: chosen === PICKED ? undefined : (chosen ?? since.answered ?? before.answered),
@@ -64,11 +74,7 @@ export function launchOf(evidence: Evidence): Launch {
   };
 }
 
-function startOf({
-  running,
-  stored,
-  isAsStored,
-}: Evidence): (Launch & { unclear?: string[] }) | undefined {
+function startOf({ running, stored, isAsStored }: Evidence): Started | undefined {
   if (!running || (isAsStored && !running.background)) return stored;
   const flags = running.background && readJob(running.background)?.respawnFlags;
   if (flags) return launchFromArgv(['claude', ...flags], running.cwd, { joined: false });

@@ -40,6 +40,13 @@ const NOT_INHERITED = words(`
   --permission-prompt-tool --sdk-url --init --init-only --maintenance --bg-spare --agent-id
   --agent-name --agent-color --agent-type --team-name --parent-session-id`);
 
+export type Started = Launch & {
+  /** Options that are not known here and may have had a value. */
+  unclear?: string[];
+  /** Options that give permissions and may have been part of a prompt. */
+  doubted?: string[];
+};
+
 const isKnown = (flag: string): boolean =>
   [SWITCHES, WITH_VALUE, LISTS, NOT_INHERITED].some((set) => set.has(flag));
 
@@ -52,10 +59,10 @@ export function launchFromArgv(
   argv: string[],
   cwd: string,
   { joined = processes.joinsWords } = {},
-): Launch & { unclear?: string[] } {
-  const launch: Launch & { unclear?: string[] } = { options: [] };
+): Started {
+  const launch: Started = { options: [] };
   const exists = (path: string): boolean => path.length < 250 && existsSync(resolve(cwd, path));
-  for (const [word, ...given] of joined ? optionsInJoined(argv) : optionsIn(argv)) {
+  for (const [word, ...given] of joined ? optionsInJoined(argv, launch) : optionsIn(argv)) {
     const flag = word.split('=')[0]!;
     if (!isKnown(flag)) {
       if (given.length > 0) (launch.unclear ??= []).push(flag);
@@ -80,7 +87,7 @@ export function launchFromArgv(
 }
 
 /** Where words have run together, an option that follows plain words may be part of a prompt. */
-function optionsInJoined(given: string[]): [flag: string, ...values: string[]][] {
+function optionsInJoined(given: string[], launch: Started): [flag: string, ...values: string[]][] {
   // Once some text has begun, only an option that we know can end it.
   const argv: string[] = [];
   for (const word of given) {
@@ -93,9 +100,11 @@ function optionsInJoined(given: string[]): [flag: string, ...values: string[]][]
     !LISTS.has(argv[at - 1] ?? '') && /(^|[ /])\p{L}+ \p{L}+( |$)/u.test(word);
   const end = argv.findIndex(isProse) + 1 || argv.length;
   const sure = [...optionsIn(argv.slice(0, end))].length;
-  return [...optionsIn(argv)].filter(
-    ([flag, value], at) => at < sure || !GRANTS.has(flag) || value === 'plan',
-  );
+  return [...optionsIn(argv)].filter(([flag, value], at) => {
+    const isSafe = at < sure || !GRANTS.has(flag) || value === 'plan';
+    if (!isSafe) (launch.doubted ??= []).push(flag);
+    return isSafe;
+  });
 }
 
 /** An option's values, from text in which they have run together with each other and the prompt. */

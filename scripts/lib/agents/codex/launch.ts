@@ -2,7 +2,7 @@ import { processes } from '../../system/processes.ts';
 import type { Evidence, Start } from '../agent.ts';
 import { option } from '../arguments.ts';
 import { sharedThreads } from './clients.ts';
-import { launchFromArgv, withConfig } from './options.ts';
+import { configValue, launchFromArgv, withConfig } from './options.ts';
 import { type CodexLaunch, launchWithin, withChoices, withRecorded } from './permissions.ts';
 import { settingsIn } from './recent.ts';
 import { modeOn } from './screen.ts';
@@ -37,12 +37,19 @@ export function argumentsOf({ id, cwd, launch, prompt }: Start): string[] {
   const isShared = sharedThreads().some((thread) => thread.id === id);
   const own = [
     '--no-daemon',
-    ...settingsOf(launch),
+    ...settingsOf(launch, cwd),
     ...option('--model', launch.model),
     ...option('--sandbox', launch.permissionMode),
   ];
   return ['resume', id, '--cd', cwd, ...(isShared ? [] : own), ...option('--', prompt)];
 }
 
-export const settingsOf = ({ options, effort }: CodexLaunch): string[] =>
-  withConfig(options, effort ? { model_reasoning_effort: effort } : {});
+export function settingsOf({ options, effort }: CodexLaunch, cwd: string): string[] {
+  const settings = withConfig(options, effort ? { model_reasoning_effort: effort } : {});
+  if (configValue(options, 'approval_policy') !== 'untrusted') return settings;
+  // Codex no longer takes that policy by name. It is what an untrusted folder gets.
+  return withConfig(settings, {
+    approval_policy: undefined,
+    projects: { [JSON.stringify(cwd)]: { trust_level: 'untrusted' } },
+  });
+}

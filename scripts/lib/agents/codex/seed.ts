@@ -40,7 +40,7 @@ export async function seed(fork: Seed): ReturnType<Agent['seed']> {
   const launch: CodexLaunch = fork.launch;
   // The server takes no profile, which may be where these are defined.
   const options = without(
-    settingsOf(launch),
+    settingsOf(launch, fork.cwd),
     (flag, value) => flag !== '--config' || /^(model_provider|default_permissions)=/.test(value!),
   );
   const server: Server = { program, options, env };
