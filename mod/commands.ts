@@ -41,7 +41,9 @@ export async function complete($: EngineInterface, line: string): Promise<Reply[
   const connection = asked.then(() => ready);
   connection.catch(() => {});
   standby = { connection, timer: $.clock.after(STANDBY_MS, () => endStandby($)) };
-  return (await asked).suggestions;
+  const { suggestions } = await asked;
+ // While the name is still being typed, the program has only been started.
+ return /\s/.test(line) ? suggestions : [];
 }
 
 function takeStandby($: EngineInterface): Promise<Connection> {

@@ -6,13 +6,18 @@ import { inSandbox } from '../support/sandbox.ts';
 
 const SHELLS = {
   bash: [['--norc'], 'eval "$(forkmux completion bash)"'],
+  'bash without compopt, as 3.2 is,': [
+    ['--norc'],
+    'enable -n compopt; eval "$(forkmux completion bash)"',
+  ],
   zsh: [['-f'], 'autoload -U compinit; compinit -u; eval "$(forkmux completion zsh)"'],
   fish: [['--no-config'], 'set fish_autosuggestion_enabled 0; forkmux completion fish | source'],
 };
 
-for (const [shell, [options, load]] of Object.entries(SHELLS)) {
+for (const [name, [options, load]] of Object.entries(SHELLS)) {
+  const [shell] = name.split(' ');
   (findProgram(shell) ? test : test.skip)(
-    `${shell} completes commands, options, values, forks, snapshots and folders`,
+    `${name} completes commands, options, values, forks, snapshots and folders`,
     inSandbox(async (box) => {
       const agent = await box.claude();
       await agent.ask('hello');

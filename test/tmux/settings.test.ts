@@ -66,6 +66,8 @@ test(
       const apart = await paneNamed(box, 'v1.session');
       await until(async () => (await shown('#{pane_id}')) === apart.id);
       assert.ok(await parent.exists());
+      // tmux shows the failure of the user's hook over some pane, until they leave that.
+      await box.tmux('copy-mode', '-q', '-t', apart.id);
       await apart.type('/fork-off');
       await until(async () => (await shown('#{pane_id}')) === parent.id);
     },

@@ -25,7 +25,8 @@ _forkmux() {
     esac
   done < <(${ask} "\${COMP_WORDS[@]:0:COMP_CWORD}" "$word" 2>/dev/null)
 }
-complete -F _forkmux ${programs}`;
+# bash 3.2 has no compopt, and offers files wherever nothing else fits.
+complete $(type compopt >/dev/null 2>&1 || echo -o default) -F _forkmux ${programs}`;
     case 'zsh':
       return `#compdef ${programs}
 ${mark}

@@ -1,7 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { bin } from '../../../../package.json';
 import { ok, type Part, warning } from '../../agents/setup.ts';
+import { readText } from '../../system/files.ts';
 import { launcherWord } from '../../system/installed.ts';
 import { placeFile, removeFile } from '../../system/owned-files.ts';
 import { claudeHome, shortPath, userPath } from '../../system/paths.ts';
@@ -44,12 +46,21 @@ export function pathAdvice(): string | undefined {
   const profile = shell.endsWith('zsh')
     ? '~/.zshrc'
     : shell.endsWith('bash')
-      ? '~/.bashrc'
+      ? bashProfile()
       : '~/.profile';
   const cure = shell.endsWith('fish')
     ? 'fish_add_path ~/.local/bin'
     : `echo 'export PATH="$HOME/.local/bin:$PATH"' >> ${profile}`;
   return `${shortPath(userBin())} is not on PATH. To use forkmux in new shells, run: ${cure}`;
+}
+
+/** A login shell, as macOS and tmux start, reads just the first of these, and ~/.bashrc only if told to. */
+function bashProfile(): string {
+  for (const name of ['.bash_profile', '.bash_login', '.profile']) {
+    const text = readText(join(homedir(), name));
+    if (text !== undefined) return text.includes('.bashrc') ? '~/.bashrc' : `~/${name}`;
+  }
+  return '~/.profile';
 }
 
 const scriptOf = (command: string): string => join(claudeHome(), `scripts/fork-${command}.sh`);
