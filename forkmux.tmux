@@ -23,8 +23,8 @@ ask='set-option -p @forkmux_typed "%%% "'
 
 hint=
 tmux unbind-key -aq -T forkmux
-bind_key this f 'fork+go' command-prompt -p 'Fork and go (NAME [PROMPT]):' "$ask ; run-shell -b '$run this'"
-bind_key that b 'fork+stay' command-prompt -p 'Fork and stay (NAME [PROMPT]):' "$ask ; run-shell -b '$run that'"
+bind_key this f 'fork+go' command-prompt -p 'Fork and go ([NAME] [OPTIONS] [PROMPT]):' "$ask ; run-shell -b '$run this'"
+bind_key that b 'fork+stay' command-prompt -p 'Fork and stay ([NAME] [OPTIONS] [PROMPT]):' "$ask ; run-shell -b '$run that'"
 # Not confirm-before, which in newer versions expands the path before it parses the command.
 bind_key off x close command-prompt -1 -p 'Close this fork? (y/n)' "$ask ; run-shell -b '$run off'"
 bind_key parent p parent run-shell -b "$run parent"

@@ -12,7 +12,7 @@ import type { Reply } from './protocol.ts';
 import { PANE, showAnswer, showPane } from './view.tsx';
 
 interface Command {
-  slash?: string;
+  slashes: string[];
   classic?: string;
   immediate?: boolean;
 }
@@ -31,7 +31,7 @@ export async function commandIn($: EngineInterface, line: string): Promise<Comma
   const name = /^\/(?:forkmux:)?([\w-]+)(?:\s|$)/.exec(line)?.[1];
   if (!name) return undefined;
   catalog ??= JSON.parse(await $.fs.read((await placesOf($)).catalog)) as Command[];
-  return catalog.find(({ slash, classic }) => name === slash || name === classic);
+  return catalog.find(({ slashes, classic }) => slashes.includes(name) || name === classic);
 }
 
 export async function complete($: EngineInterface, line: string): Promise<Reply['suggestions']> {
@@ -42,8 +42,8 @@ export async function complete($: EngineInterface, line: string): Promise<Reply[
   connection.catch(() => {});
   standby = { connection, timer: $.clock.after(STANDBY_MS, () => endStandby($)) };
   const { suggestions } = await asked;
- // While the name is still being typed, the program has only been started.
- return /\s/.test(line) ? suggestions : [];
+  // While the name is still being typed, the program has only been started.
+  return /\s/.test(line) ? suggestions : [];
 }
 
 function takeStandby($: EngineInterface): Promise<Connection> {

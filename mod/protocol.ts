@@ -11,7 +11,7 @@ export type Request =
   | { type: 'command'; line: string; columns: number };
 
 export type ModEvent =
-  | { kind: 'start'; source: string }
+  | { kind: 'start' | 'end'; source: string }
   | { kind: 'prompt'; prompt: string }
   | { kind: 'stop' }
   | { kind: 'state'; state: 'idle' | 'busy' | 'waiting'; detail?: string };
@@ -76,3 +76,6 @@ export type Mail = { environmentTo: string } | { notice: string } | { id: string
 
 /** The oldest Claude Code known to have all that the mod calls. Before it, the hooks answer. */
 export const OLDEST_CLIENT = '2.1.340';
+
+/** Starts the description of a command that the menu leaves out. It still runs when typed. */
+export const OLDER_NAME = 'Another name for ';

@@ -4,7 +4,7 @@ import { commandIn, complete, runCommand, runLine, setColumns, stopWatching } fr
 import { flush, letters, markRewind, post, report, takeMail } from './conversation.ts';
 import { detached, runDetachedJobs } from './detached.ts';
 import { complainOnce, placesOf } from './program.ts';
-import { OLDEST_CLIENT } from './protocol.ts';
+import { OLDER_NAME, OLDEST_CLIENT } from './protocol.ts';
 import { drawAnswer, drawOffer, drawPane, offer, PANE } from './view.tsx';
 
 /** Events wait this long, so that no process of ours competes with a start or a request. */
@@ -72,6 +72,7 @@ export const register: Register = (on) => {
   });
 
   on('session.end', async ($, e, next) => {
+    if (isActive && e.reason !== 'unload') post($, { kind: 'end', source: e.reason }, SOON_MS);
     if (isActive) await flush($);
     return next(e);
   });
@@ -139,6 +140,11 @@ export const register: Register = (on) => {
     const isOurs = isActive && (await commandIn($, line).catch(() => undefined));
     setColumns(e.presentation.columns);
     return isOurs && (await runCommand($, line)) ? {} : next(e);
+  });
+
+  on('command.describe', async ($, e, next) => {
+    const isOurs = e.description.startsWith(OLDER_NAME);
+    return next(isOurs ? { ...e, isHidden: true } : e);
   });
 
   on('ui.key', { component: 'Prompt', key: 'return' }, async ($, e, next) => {

@@ -9,7 +9,8 @@ const [bundle, argv] = choose([...FIXED_ARGUMENTS, ...process.argv.slice(2)]);
 void loadBundle<Runner>(bundle).main(argv);
 
 function choose([name, ...rest]: string[]): [bundle: string, argv: string[]] {
-  if (name === undefined || name === '--help' || name === '-h') return ['command-help', []];
+  if (name === undefined || name === '--help' || name === '-h')
+    return ['command-help', rest.filter((word) => word === '--all')];
   if (Object.hasOwn(BUNDLES, name)) return [BUNDLES[name]!, rest];
   return ['command-help', [name, ...rest.filter((word) => word === '--json')]];
 }

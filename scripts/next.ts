@@ -4,8 +4,8 @@ import { FROM } from './lib/cli/options.ts';
 import { goToNext } from './lib/navigate/next.ts';
 
 export default defineCommand<{ from?: string }, Arrived>({
-  summary: 'Go to the next fork that waits for you',
-  details: 'A fork with a question comes before one that has finished.',
+  summary: 'Go to the next conversation that waits for you',
+  details: 'One with a question comes before one that has finished.',
   group: 'Fork',
   options: [FROM],
   examples: ['forkmux next', 'forkmux next --from %3'],

@@ -41,9 +41,9 @@ export default defineCommand<
     const kept = await worktreeNotes(closed);
     const names = closed.map(({ name }) => name).join(', ');
     // Every root is named main.
-    const ref = parent.parent === null ? parent.id : parent.name;
+    const ref = parent?.parent === null ? parent.id : parent?.name;
     const stopped =
-      parent.state === 'stopped'
+      parent?.state === 'stopped'
         ? `\nIts parent is not open: forkmux checkout ${ref} reopens it.`
         : '';
     return {

@@ -4,25 +4,28 @@ import { queue, type QueueNode, type QueueRequest } from './lib/navigate/queue.t
 import { drawTree } from './lib/ui/tree.ts';
 
 export default defineCommand<QueueRequest & { watch?: boolean }, QueueNode[]>({
-  summary: 'Show the tree of forks',
+  summary: 'Show the forks, or with --all every conversation',
   details: 'Outside a conversation it shows every tree.',
   group: 'Fork',
   slash: 'fork-queue',
+  aliases: ['tree'],
   immediate: true,
+  quotes: true,
   options: [
     FROM,
-    { flags: '-a, --all', description: 'every tree, and closed forks too' },
+    { flags: '-a, --all', description: 'every conversation, and closed forks too' },
     { flags: '-w, --watch', description: 'keep it up to date; in Claude Code, in a side pane' },
   ],
   examples: ['forkmux queue', 'forkmux queue --all --json'],
-  async run(input, { caller, note }) {
+  async run(input, { caller, note, say }) {
     const live = input.watch && (caller.viaMod || !caller.inHook);
-    if (input.watch && !live)
-      note('The side pane needs the mod. In a shell, forkmux queue --watch keeps the tree live.');
+    if (input.watch && !live) note('Here --watch needs the mod. It works in any shell.');
     const nodes = await queue(live ? { ...input, live } : input, caller);
     return {
       json: nodes,
-      text: (style) => drawTree(nodes, style) || 'No forks yet. Make one with /fork-that NAME.',
+      text: (style) =>
+        drawTree(nodes, style) ||
+        say('Nothing is open. Start a conversation with forkmux new NAME.'),
       live,
       choices: (style) =>
         live

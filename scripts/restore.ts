@@ -6,10 +6,12 @@ import { harmless } from './lib/system/text.ts';
 import type { NodeView } from './lib/tree/node.ts';
 
 export default defineCommand<{ dryRun?: boolean }, (NodeView & { error?: string })[]>({
-  summary: 'Reopen the forks that were open when tmux died',
+  summary: 'Reopen the conversations that were open when tmux died',
   details: 'Each gets its mode, folder and conversation back, and the environment of this shell.',
   group: 'Fork',
   options: [{ flags: '--dry-run', description: 'list them and change nothing' }],
+  nearMiss: (word) =>
+    `restore takes no name. To bring back a snapshot, use forkmux rewind ${word}. To reopen one fork, use forkmux checkout ${word}.`,
   examples: ['forkmux restore', 'forkmux restore --dry-run'],
   async run(input, context) {
     const restored = await restore(input);

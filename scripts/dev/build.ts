@@ -75,8 +75,8 @@ const workers = readdirSync(join(packageRoot, 'scripts/lib'), { recursive: true,
   .map((path) => ({ name: basename(path, '.worker.ts'), path }));
 const bundles = Object.fromEntries([
   ...workers.map(({ name }) => [`worker:${name}`, `worker-${name}`]),
-  ...catalog.flatMap(({ name, slash = name, aliases = [] }) =>
-    [name, slash, ...aliases].map((typed) => [typed, `command-${name}`]),
+  ...catalog.flatMap(({ name, slashes, aliases = [] }) =>
+    [name, ...slashes, ...aliases].map((typed) => [typed, `command-${name}`]),
   ),
 ]);
 
@@ -97,7 +97,9 @@ await Promise.all([
   bundle('hook', "import './hook.ts';", {
     define: {
       SLASH_COMMANDS: JSON.stringify(
-        Object.fromEntries(catalog.flatMap(({ name, slash }) => (slash ? [[slash, name]] : []))),
+        Object.fromEntries(
+          catalog.flatMap(({ name, slashes }) => slashes.map((slash) => [slash, name])),
+        ),
       ),
     },
   }),

@@ -17,7 +17,9 @@ export async function collectCatalog(): Promise<CatalogEntry[]> {
   const catalog: CatalogEntry[] = [];
   for (const name of modulesIn('scripts').filter((name) => !NOT_COMMANDS.includes(name))) {
     const command = (await import(`../${name}.ts`)) as { default: CommandSpec };
-    catalog.push({ name, ...command.default });
+    const { aliases = [], slash = `fork-${name}` } = command.default;
+    const slashes = new Set([...[name, ...aliases].map((each) => `fork-${each}`), slash]);
+    catalog.push({ name, ...command.default, slash, slashes: [...slashes] });
   }
   return catalog;
 }

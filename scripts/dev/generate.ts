@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { format, resolveConfig } from 'prettier';
 import { AGENTS } from '../lib/agents/registry.ts';
+import { spellingsOf } from '../lib/agents/setup.ts';
 import { CONFIG_VERSION } from '../lib/config/file.ts';
 import { configSchema } from '../lib/config/schema.ts';
 import { namesIn, readText } from '../lib/system/files.ts';
@@ -27,9 +28,7 @@ const formatted: Record<string, string | object> = {
     settingsTable,
   ),
 };
-const slashCommands = catalog.flatMap(({ slash, ...command }) =>
-  slash ? { ...command, slash } : [],
-);
+const slashCommands = catalog.flatMap(spellingsOf);
 for (const agent of Object.values(AGENTS)) {
   for (const [file, content] of Object.entries(
     (await agent.setup()).pluginFiles?.(slashCommands) ?? {},

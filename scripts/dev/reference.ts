@@ -6,7 +6,7 @@ import { SETTINGS, takes } from '../lib/config/settings.ts';
 const GROUPS = ['Fork', 'Code', 'Find', 'Carry', 'Set-up'];
 
 const SHARED = [
-  'Every command takes --help, and --json to print its result as JSON. A slash command runs the same code as its command, and its name works as a subcommand too.',
+  'Every command is forkmux NAME in a shell, /fork-NAME in Claude Code and $fork-NAME in Codex. Each takes --help, and --json to print its result as JSON.',
   'Results go to standard output; progress and errors go to standard error. The exit status is 0 when done, 1 when refused or failed, 2 for wrong usage and 130 when interrupted. With --json an error is {"error": {"code", "message"}}.',
 ];
 
@@ -20,11 +20,7 @@ export function markdownReference(catalog: CatalogEntry[]): string {
 
   const overview = inGroups(catalog)
     .flatMap(([, commands]) => commands)
-    .map(({ name, slash, summary }) => [
-      `[${name}](#${name})`,
-      slash ? `/${slash}` : '',
-      prose(summary),
-    ]);
+    .map(({ name, summary }) => [`[${name}](#${name})`, prose(summary)]);
   const section = (command: CatalogEntry): string[] => {
     const rows = inputsOf(command).map(([term, meaning]) => [code(term), prose(meaning)]);
     return [
@@ -39,7 +35,7 @@ export function markdownReference(catalog: CatalogEntry[]): string {
     '# Commands',
     '<!-- Made by `npm run generate` from the commands in scripts/. -->',
     ...SHARED,
-    table(['forkmux …', 'Slash command', 'Does'], overview),
+    table(['Name', 'Does'], overview),
     ...inGroups(catalog).flatMap(([group, commands]) => [
       `## ${group}`,
       ...commands.flatMap(section),
@@ -112,10 +108,10 @@ const inGroups = (catalog: CatalogEntry[]): [string, CatalogEntry[]][] =>
 const usageOf = ({ name, arguments: taken = [] }: CatalogEntry): string =>
   ['forkmux', name, ...taken.map(({ usage }) => usage)].join(' ');
 
-function aboutOf({ summary, details, slash, classic, aliases = [] }: CatalogEntry): string {
+function aboutOf({ name, summary, details, slash, classic, aliases = [] }: CatalogEntry): string {
   const others = [
     ...aliases.map((alias) => `forkmux ${alias}`),
-    slash && `/${slash}`,
+    slash !== `fork-${name}` && `/${slash}`,
     classic && `/${classic} after install --classic-names`,
   ].filter(Boolean);
   return [`${summary}.`, details, others.length > 0 && `Also ${others.join(', ')}.`]

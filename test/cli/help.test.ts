@@ -27,18 +27,27 @@ test(
 );
 
 test(
-  'the list of commands fits a terminal of 80 columns, and a wider one has the slash names',
+  'a near miss names the command that was meant',
   inSandbox(async (box) => {
-    for (const width of [80, 103]) {
-      const pane = await box.open(['sh', '-c', 'forkmux; exec cat'], { size: [width, 70] });
-      await pane.shows(/has options and examples/);
-      const screen = await pane.screen();
-      assert.equal(
-        screen.split('\n').filter((line) => line.trimEnd().length > width),
-        [],
-      );
-      assert.is(screen.includes('/fork-that'), width > 80);
-    }
+    assert.match((await box.run(['restore', 'before-it'])).stderr, 'forkmux rewind before-it');
+    assert.match((await box.run(['close', 'a'])).stderr, 'Did you mean forkmux off?');
+  }),
+);
+
+test(
+  'help shows the everyday commands in 80 by 24, and --all has the rest',
+  inSandbox(async (box) => {
+    const [few, all] = await Promise.all(
+      [[], ['help', '--all']].map(async (args) => (await box.run(args)).stdout),
+    );
+    assert.ok(few.split('\n').length < 24);
+    assert.match(few, /new [^]*that [^]*merge [^]*search /);
+    assert.not.match(few, 'uninstall');
+    for (const { name } of await box.json(['help'])) assert.match(all, `\n  ${name} `);
+    assert.equal(
+      all.split('\n').filter((line) => line.length > 80),
+      [],
+    );
   }),
 );
 

@@ -51,7 +51,10 @@ export function paneOf(box, id) {
         box.model.requests.slice(earlier).findLast(({ prompt }) => prompt.includes(text));
       await pane.type(text);
       await pane.until(sent, `a model request for ${text}`);
-      await pane.until(() => turnIsOnDisk(pane, box, text), `the end of the turn ${text}`);
+      await until(
+        () => turnIsOnDisk(pane, box, text),
+        async () => `the end of the turn ${text}\n${recordsOf(pane, box)}\n${await pane.screen()}`,
+      );
       return sent();
     },
   };
@@ -66,6 +69,13 @@ function turnIsOnDisk(pane, box, text) {
   const needle = JSON.stringify(text).slice(1, -1);
   const asked = lines.findLastIndex((line) => /"type":"user"/.test(line) && line.includes(needle));
   return asked >= 0 && lines.slice(asked).some((line) => /"(end_turn|turn_duration)"/.test(line));
+}
+
+function recordsOf(pane, box) {
+  const { status, sessionId } = pane.session() ?? {};
+  const path = box.transcript(sessionId);
+  const types = path && readFileSync(path, 'utf8').match(/(?<="type":")(user|assistant|system)/g);
+  return `${status}, with on disk: ${types}`;
 }
 
 // Older clients do not name their pane.

@@ -46,9 +46,10 @@ test(
     const prompt = `slow: it's "$HOME" #(touch ran) %1 ~ \\n;`;
     await terminal.press('b');
     await terminal.shows(/Fork and stay/);
-    await terminal.keys('-l', `stay ${prompt} `);
+    await terminal.keys('-l', `stay --model sonnet ${prompt} `);
     await terminal.keys('Enter');
-    await terminal.until(() => box.model.requests.some((sent) => sent.prompt.includes(prompt)));
+    await terminal.until(() => box.model.requests.some((sent) => sent.prompt === prompt));
+    assert.match(box.model.requests.at(-1).body.model, 'sonnet');
     await terminal.isAt(parent.id);
     await terminal.shows(/main 1 busy/);
     release();

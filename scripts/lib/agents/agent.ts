@@ -68,6 +68,8 @@ interface Client {
   homeOf?(path: string): string | undefined;
   /** Variables that say whose account pays and where text goes. A fork takes these from its parent alone. */
   accountVariables?: RegExp;
+  /** What is typed before the name of a command of ours. */
+  commandSign?: string;
   /** The conversations that are open now. */
   running(panes: Pane[]): Running[];
   /** `running` reads its state from the title of its pane, so the panes must be fresh. */
@@ -79,6 +81,10 @@ interface Client {
   endOf?(running: Running, path: string): Promise<Point | undefined>;
   /** The id under which the conversation of this transcript went on, if it did under another. */
   continuedAs?(path: string): string | undefined;
+  /** What the client calls a conversation, from the ends of its files alone. */
+  titleOf?(id: string, path: string | undefined): string | undefined;
+  /** Whether it works for another conversation, as the member of a team does. */
+  isHelper?(running: Running): boolean;
   /** The arguments that end a conversation which runs in the background. */
   stopArguments?(job: string): string[];
   /** The conversation that the client itself branched this one from. */
@@ -189,6 +195,8 @@ export interface Running {
   /** Milliseconds since the epoch. */
   startedAt: number;
   changedAt: number;
+  /** The user gave it that name. Otherwise the client may have made it up. */
+  isNamedByUser?: boolean;
   /** Where the client runs it apart from any terminal: the client's name for that job. */
   background?: string;
   /** The process that shows such a job in a terminal. */

@@ -15,10 +15,10 @@ export interface HookProtocol {
 }
 
 export interface HookEvent {
-  kind: 'start' | 'prompt' | 'stop' | undefined;
+  kind: 'start' | 'prompt' | 'stop' | 'end' | undefined;
   caller: Caller;
   prompt: string;
-  /** Why a conversation started: `startup`, `resume`, `fork`, `clear` or `compact`. */
+  /** Why a conversation started: `startup`, `resume`, `fork`, `clear` or `compact`. Or why it ended. */
   source?: string;
 }
 
@@ -31,6 +31,7 @@ export interface HookInput {
   permission_mode?: string;
   prompt?: string;
   source?: string;
+  reason?: string;
   agent_id?: string;
 }
 
@@ -38,13 +39,14 @@ const KINDS: Record<string, HookEvent['kind']> = {
   UserPromptSubmit: 'prompt',
   SessionStart: 'start',
   Stop: 'stop',
+  SessionEnd: 'end',
 };
 
 export function toHookEvent(
   input: HookInput,
   known: Pick<Caller, 'conversation' | 'pane'>,
 ): HookEvent {
-  const { hook_event_name, cwd, prompt = '', source } = input;
+  const { hook_event_name, cwd, prompt = '', source = input.reason } = input;
   return { kind: KINDS[hook_event_name], caller: { cwd, inHook: true, ...known }, prompt, source };
 }
 

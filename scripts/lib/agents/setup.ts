@@ -1,3 +1,4 @@
+import { OLDER_NAME } from '../../../mod/protocol.ts';
 import type { Change } from '../system/owned-files.ts';
 import type { Mode } from '../tree/node.ts';
 
@@ -11,6 +12,22 @@ export interface SlashCommand {
   name: string;
   summary: string;
   arguments?: { usage: string; text?: boolean }[];
+}
+
+type Spelled = Omit<SlashCommand, 'slash'> & {
+  slashes: string[];
+  aliases?: string[];
+  classic?: string;
+};
+
+/** A command under each of its slash names. One that does not follow the rule says which does. */
+export function spellingsOf({ slashes, ...command }: Spelled): SlashCommand[] {
+  const ruled = [command.name, ...(command.aliases ?? [])].map((name) => `fork-${name}`);
+  return slashes.map((slash) => ({
+    ...command,
+    slash,
+    summary: ruled.includes(slash) ? command.summary : OLDER_NAME + ruled[0],
+  }));
 }
 
 /** An agent's share of `install` and `doctor`. */
@@ -40,7 +57,7 @@ export interface Part {
 
 /** A choice that is left out stays as the last installation made it. */
 export interface InstallOptions {
-  commands: (Omit<SlashCommand, 'slash'> & { slash?: string; classic?: string })[];
+  commands: Spelled[];
   mode?: Mode;
   classicNames?: boolean;
   tmux?: boolean;

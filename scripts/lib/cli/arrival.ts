@@ -8,12 +8,14 @@ import type { Context, Result } from './command.ts';
 export function arrival(
   { pane, shown }: { pane: Pane; shown: boolean },
   go: boolean,
-  { interactive }: Context,
+  { interactive, caller }: Context,
 ): { hint?: string; after?: Result['after'] } {
   if (shown || callerSocket() === pane.socket) return {};
   if (go && interactive && !callerSocket())
     return { after: () => attachTerminal(pane.id, pane.socket) };
-  return { hint: `Go there with: ${attachCommand(pane)}` };
+  return {
+    hint: `${caller.inHook ? 'To see it, run this in another terminal' : 'Go there with'}: ${attachCommand(pane)}`,
+  };
 }
 
 /** A pane that is in no tree has only its id. */

@@ -27,11 +27,15 @@ export interface CommandSpec {
   /** A paragraph for `--help` and the reference. */
   details?: string;
   group: (typeof GROUPS)[number];
-  /** The slash command's name. It works as a subcommand too. */
+  /** An older slash name, which is not `fork-` and the command's own. It works as a subcommand too. */
   slash?: string;
   /** The name of a built-in slash command that `install --classic-names` takes over. */
   classic?: string;
   aliases?: string[];
+  /** Its text quotes conversations or files, so commands named in it are left as they are. */
+  quotes?: boolean;
+  /** What to say of an argument that it does not take, where another command was likely meant. */
+  nearMiss?(word: string): string;
   /** It is safe in the middle of a turn, so the mod runs it at once. */
   immediate?: boolean;
   arguments?: Argument[];
@@ -70,6 +74,8 @@ export interface Context {
   interactive: boolean;
   json: boolean;
   style: Style;
+  /** Words each `forkmux NAME` in a hint as the user would type it where they are. */
+  say(hint: string): string;
   /** A line of progress or warning: standard error, or the end of a slash command's answer. */
   note(text: string): void;
 }
@@ -98,7 +104,12 @@ export interface Choice {
 }
 
 /** A command as dist/catalog.json lists it. */
-export type CatalogEntry = CommandSpec & { name: string };
+export type CatalogEntry = CommandSpec & {
+  name: string;
+  slash: string;
+  /** Every name that it has in a client: `fork-` and its name or an alias, then any older one. */
+  slashes: string[];
+};
 
 /** Every command's description, as the build collected them. */
 export function readCatalog(): CatalogEntry[] {

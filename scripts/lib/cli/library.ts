@@ -34,6 +34,7 @@ export function operation<Input, Json>(
       interactive: false,
       json: true,
       style: makeStyle(false),
+      say: (hint) => hint,
       note: onNote,
     });
     await after?.();

@@ -16,7 +16,10 @@ export const timeoutOption = (description: string): Option => ({
   number: { min: 0, max: 604_800, fraction: true },
 });
 
-export const NAME: Argument = { usage: '<name>', description: "the fork's name" };
+export const NAME: Argument = {
+  usage: '[name]',
+  description: "the fork's name; by default fork-1, fork-2…",
+};
 
 export const PROMPT: Argument = { usage: '[prompt]', description: 'its first prompt', text: true };
 
@@ -33,15 +36,15 @@ export const FORK_OPTIONS: Option[] = [
   { flags: '--worktree', description: 'give it a git worktree and branch of its own' },
   { flags: '--no-worktree', description: 'share the folder, whatever the config says' },
   { flags: '--dir <folder>', description: 'work in another folder', complete: 'folder' },
-  { flags: '--agent <agent>', description: 'continue in this agent', choices: PROVIDERS },
+  { flags: '--agent <agent>', description: 'use this agent', choices: PROVIDERS },
   { flags: '--route <route>', description: 'how the history reaches it', choices: ROUTES },
   {
     flags: '--budget <characters>',
     description: 'the size of a direct or selector packet (24000)',
     number: { min: 1 },
   },
-  { flags: '--model <model>', description: "use this model, not the parent's" },
-  { flags: '--permission-mode <mode>', description: "use this permission mode, not the parent's" },
+  { flags: '--model <model>', description: 'use this model' },
+  { flags: '--permission-mode <mode>', description: 'use this permission mode' },
   { flags: '--wait', description: 'wait until its prompt is ready' },
   { flags: '--dry-run', description: 'print the plan and change nothing' },
 ];

@@ -19,7 +19,8 @@ export function parseArguments(name: string, spec: CommandSpec, argv: string[]):
     if (error.exitCode === 0) return { help: help.trimEnd() };
     throw new UsageError(
       [
-        causeOf(error, program),
+        (error.code === 'commander.excessArguments' && spec.nearMiss?.(program.args.at(-1)!)) ||
+          causeOf(error, program),
         `Usage: forkmux ${name} ${program.usage()} (--help has the options)`,
         ...spec.examples.slice(0, 2).map((line) => `  ${line}`),
       ].join('\n'),

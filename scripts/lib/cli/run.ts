@@ -12,6 +12,7 @@ import { pause } from '../system/wait.ts';
 import { makeStyle } from '../ui/style.ts';
 import { fitTablesTo } from '../ui/table.ts';
 import type { Choice, Command, Context, Result } from './command.ts';
+import { wordHints } from './hints.ts';
 import { parseArguments } from './parse.ts';
 import { splitArguments } from './split.ts';
 import { suggest, type Suggestion } from './suggest.ts';
@@ -43,7 +44,7 @@ export function runnerOf(name: string, command: Command<unknown>): Runner {
   const run = async (argv: string[], context: Omit<Context, 'json'>): Promise<Output> => {
     onWarning(context.note);
     const parsed = parseArguments(name, command, argv);
-    if ('help' in parsed) return { text: parsed.help };
+    if ('help' in parsed) return { text: context.say(parsed.help) };
     const json = Boolean(parsed.input.json);
     const interactive = context.interactive && !json;
     const pane = Object.values(parsed.input)
@@ -57,14 +58,19 @@ export function runnerOf(name: string, command: Command<unknown>): Runner {
       useAccount(error);
       return attempt();
     });
+    const say = command.quotes ? String : context.say;
     return {
       ...result,
-      text: json ? JSON.stringify(result.json) : result.text(context.style),
+      text: json ? JSON.stringify(result.json) : say(result.text(context.style)),
       choices: context.caller.viaMod ? result.choices?.(context.style) : undefined,
     };
   };
   return {
-    main: (argv) => inShell(argv, run),
+    main: ([first, ...rest]) =>
+      // A tmux key passes on what was typed at its prompt, to be read as a slash command is.
+      first === '--typed'
+        ? inShell(() => [...rest.slice(1), ...splitArguments(rest[0] ?? '', command)], run)
+        : inShell(() => (first === undefined ? [] : [first, ...rest]), run),
     slash: (typed, caller, display) =>
       inClient(() => splitArguments(typed, command), caller, run, display),
     async complete(typed, caller) {
@@ -81,15 +87,19 @@ export function runnerOf(name: string, command: Command<unknown>): Runner {
 type Output = Omit<Result, 'json' | 'text' | 'choices'> & Answer;
 type Run = (argv: string[], context: Omit<Context, 'json'>) => Promise<Output>;
 
-async function inShell(argv: string[], run: Run): Promise<void> {
-  const json = argv.includes('--json');
+async function inShell(split: () => string[], run: Run): Promise<void> {
+  let json = false;
   const terminal = isTerminal(1);
+  const say = (hint: string): string => wordHints(hint, {});
   try {
+    const argv = split();
+    json = argv.includes('--json');
     const context: Omit<Context, 'json'> = {
       caller: callerFromEnvironment(),
+      say,
       interactive: terminal && isTerminal(0),
       style: makeStyle(terminal && !process.env.NO_COLOR),
-      note: (line) => print(2, harmless(line)),
+      note: (line) => print(2, say(harmless(line))),
     };
     const output = await run(argv, context);
     const { text, paged, exitCode, after } = output;
@@ -107,7 +117,7 @@ async function inShell(argv: string[], run: Run): Promise<void> {
   } catch (error) {
     const { exitCode, ...failure } = explain(error);
     if (json) print(1, JSON.stringify({ error: failure }));
-    else print(2, `forkmux: ${harmless(failure.message)}`);
+    else print(2, `forkmux: ${say(harmless(failure.message))}`);
     if (process.env.FORKMUX_DEBUG) print(2, inspect(error));
     process.exitCode = exitCode;
   }
@@ -120,8 +130,15 @@ async function inClient(
   display?: Display,
 ): Promise<Answer> {
   const notes: string[] = [];
-  const note = (line: string): void => void notes.push(harmless(line));
-  const context = { caller, interactive: false, style: makeStyle(display !== undefined), note };
+  const say = (hint: string): string => wordHints(hint, caller);
+  const note = (line: string): void => void notes.push(say(harmless(line)));
+  const context = {
+    caller,
+    interactive: false,
+    style: makeStyle(display !== undefined),
+    say,
+    note,
+  };
   if (display) fitTablesTo(display.width);
   let answer: Answer;
   try {
@@ -132,7 +149,7 @@ async function inClient(
     answer = { text: output.text, choices: output.choices, terminal: output.terminal };
   } catch (error) {
     answer = {
-      text: `${display ? '' : 'forkmux: '}${harmless(explain(error).message)}`,
+      text: `${display ? '' : 'forkmux: '}${say(harmless(explain(error).message))}`,
       failed: true,
     };
   }

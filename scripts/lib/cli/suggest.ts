@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Argument, CatalogEntry, Completion, Option } from './command.ts';
+import type { Argument, CommandSpec, Completion, Option } from './command.ts';
 import { JSON_OPTION } from './parse.ts';
 
 export interface Suggestion {
@@ -9,11 +9,13 @@ export interface Suggestion {
 
 export type NameKind = Exclude<Completion, 'folder' | 'file'>;
 
+type Named = CommandSpec & { name: string; slashes?: string[] };
+
 const HELP_OPTION: Option = { flags: '--help', description: 'explain the command' };
 
 /** What may follow on a command line, whose last word is the one being typed. */
 export async function suggest(
-  catalog: CatalogEntry[],
+  catalog: Named[],
   [program = 'forkmux', ...words]: string[],
   names: (kind: NameKind) => Promise<Suggestion[]>,
 ): Promise<Suggestion[] | 'folder' | 'file'> {
@@ -22,10 +24,14 @@ export async function suggest(
     all.filter(({ word }) => word.startsWith(typed));
   const name = basename(program) === 'forkmux' ? words.shift() : basename(program);
   if (name === undefined || (name === 'help' && words.length === 0)) {
-    return matching(catalog.map(({ name, summary }) => ({ word: name, description: summary })));
+    return matching(
+      catalog.flatMap(({ name, aliases = [], summary }) =>
+        [name, ...aliases].map((word) => ({ word, description: summary })),
+      ),
+    );
   }
   const command = catalog.find((entry) =>
-    [entry.name, entry.slash, ...(entry.aliases ?? [])].includes(name),
+    [entry.name, ...(entry.slashes ?? []), ...(entry.aliases ?? [])].includes(name),
   );
   if (!command) return [];
 
@@ -47,6 +53,6 @@ export async function suggest(
   return matching(values.map((value) => ({ ...value, word: (joined?.[0] ?? '') + value.word })));
 }
 
-function argumentAt({ arguments: all = [] }: CatalogEntry, at: number): Argument | undefined {
+function argumentAt({ arguments: all = [] }: Named, at: number): Argument | undefined {
   return all[at] ?? all.find(({ usage }) => usage.includes('...'));
 }

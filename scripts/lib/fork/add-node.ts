@@ -10,6 +10,10 @@ import type { ForkPlan } from './plan.ts';
 export function addChild(tree: Tree, plan: ForkPlan, id: string, point: Point | undefined): Node {
   const { name, provider, mode, liveTree } = plan;
   const parent = tree.get(plan.source.node?.id ?? plan.source.id) ?? addRoot(tree, plan);
+  if (parent.seen) {
+    if (plan.source.live) parent.launch = { ...plan.parentLaunch, at: new Date().toISOString() };
+    delete parent.seen;
+  }
   for (const rival of family(tree, parent).filter(
     (node) => node.name === name && !node.closed_at,
   )) {

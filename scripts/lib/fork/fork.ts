@@ -35,17 +35,21 @@ export async function startFork(
   plan: ForkPlan,
   { go, cleared }: StartOptions = {},
 ): Promise<Forked> {
+  const opened = await undoingOnFailure((undo) => open(plan, undo, cleared));
+  const pane = plan.inPlace ? await swap(opened.pane, plan.beside!) : opened.pane;
+  const shown = plan.inPlace || (go === true && (await focus(pane, plan.here)));
+  return { ...opened, pane, shown };
+}
+
+export function undoingOnFailure<T>(work: (undo: (() => unknown)[]) => Promise<T>): Promise<T> {
   const undo: (() => unknown)[] = [];
-  const opened = await open(plan, undo, cleared).catch(async (error: unknown) => {
+  return work(undo).catch(async (error: unknown) => {
     for (const step of undo.reverse())
       await Promise.resolve()
         .then(step)
         .catch(() => {});
     throw error;
   });
-  const pane = plan.inPlace ? await swap(opened.pane, plan.beside!) : opened.pane;
-  const shown = plan.inPlace || (go === true && (await focus(pane, plan.here)));
-  return { ...opened, pane, shown };
 }
 
 async function open(
@@ -93,7 +97,7 @@ async function open(
   const { node, pane, newRoot } = await changeTree(async (tree, { takenOver }) => {
     // A fork that was killed may have opened its pane, and so taken its name, since the plan.
     if (takenOver) reconcile(tree, await survey(tree));
-    const newRoot = !tree.has(source.node?.id ?? source.id);
+    const newRoot = tree.get(source.node?.id ?? source.id)?.seen ?? !source.node;
     const node = addChild(
       tree,
       plan,
@@ -105,7 +109,7 @@ async function open(
     return { node, pane, newRoot };
   });
   if (newRoot && source.pane)
-    await setPaneOptions(source.pane, { '@forkmux_path': ROOT_NAME }).catch(() => {});
+    await setPaneOptions(source.pane, { '@forkmux_path': parentName }).catch(() => {});
   return {
     node: plainView(node, 'starting'),
     parentName,

@@ -6,7 +6,7 @@ import { workerArguments } from '../system/workers.ts';
 import { openPane, type Place } from '../tmux/open.ts';
 import type { Pane } from '../tmux/panes.ts';
 import type { Launch, Node } from '../tree/node.ts';
-import { lineage, type Tree } from '../tree/tree.ts';
+import { pathOf, type Tree } from '../tree/tree.ts';
 import { type Environment, programFor } from './inherit.ts';
 
 export interface Opening {
@@ -50,14 +50,6 @@ export async function launchNode(
   });
   noteLocation(node, pane);
   return pane;
-}
-
-/** For the status line. */
-export function pathOf(tree: Tree, node: Node): string {
-  const names = lineage(tree, node)
-    .map(({ name }) => name.replaceAll('#', ''))
-    .reverse();
-  return (names.length > 4 ? [names[0], '…', ...names.slice(-2)] : names).join(' > ');
 }
 
 /** What a fork's model is told of itself. */

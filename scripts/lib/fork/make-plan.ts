@@ -101,7 +101,7 @@ export function argvOf({
   ];
 }
 
-function checkRequest({ name, prompt = '' }: ForkRequest): void {
+export function checkRequest({ name, prompt = '' }: ForkRequest): void {
   if (name !== undefined && checkName(name) === ROOT_NAME) {
     throw new ForkmuxError(
       'name_taken',

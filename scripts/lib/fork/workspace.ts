@@ -34,7 +34,9 @@ export async function planWorkspace(
   return { kind: cwd === source.cwd ? 'shared' : 'folder', cwd };
 }
 
-export async function openWorkspace(plan: ForkPlan): Promise<Workspace> {
+export async function openWorkspace(
+  plan: Pick<ForkPlan, 'name' | 'start' | 'workspace'>,
+): Promise<Workspace> {
   const { workspace, start } = plan;
   if (workspace.kind === 'worktree')
     return (await import('./worktree.ts')).openWorktree(plan, workspace);

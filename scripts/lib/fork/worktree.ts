@@ -34,7 +34,7 @@ export async function planWorktree(
 }
 
 export async function openWorktree(
-  { name, start }: ForkPlan,
+  { name, start }: Pick<ForkPlan, 'name' | 'start'>,
   { cwd, path, branch, repository, files }: WorktreePlan,
 ): Promise<Workspace> {
   const setup = loadConfig().worktreeSetup;

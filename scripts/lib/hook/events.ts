@@ -78,9 +78,11 @@ export async function startBackgroundWork({ kind, source, caller }: HookEvent): 
     dropSeed(agentOf(provider), id, caller.cwd);
     return void startWorker('index', ['--after-turn']);
   }
+  if (kind === 'end') return void startWorker('ended', [id, source ?? '']);
   const { treePath } = await import('../tree/file.ts');
   const isNode = readText(treePath())?.includes(`"${id}"`);
-  if (kind === 'prompt' && isNode && !caller.viaMod) startWorker('watch', [id]);
+  if (kind === 'prompt' && !caller.viaMod && (isNode || caller.pane || process.env.TMUX))
+    startWorker('watch', [id]);
   if (kind === 'start' && (!isNode || source === 'compact'))
     startWorker('follow', [id, source ?? '']);
 }

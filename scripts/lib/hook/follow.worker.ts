@@ -1,12 +1,12 @@
 import { agentOf } from '../agents/registry.ts';
 import { collect, post } from '../conversation/inbox.ts';
-import { introduction, pathOf } from '../fork/launch.ts';
+import { introduction } from '../fork/launch.ts';
 import { loadLiveTree, statusOf } from '../live/live-tree.ts';
 import { latestId } from '../live/reconcile.ts';
 import { liveIn } from '../live/survey.ts';
 import { poll } from '../system/wait.ts';
 import { listPanes, setPaneOptions } from '../tmux/panes.ts';
-import { parentOf } from '../tree/tree.ts';
+import { parentOf, pathOf } from '../tree/tree.ts';
 
 /** Keeps the tree true when a client moves on by /clear, /resume, /branch or /compact. */
 export async function main([id, source]: string[]): Promise<void> {

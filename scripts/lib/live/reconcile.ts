@@ -1,15 +1,16 @@
 import { agentOf, AGENTS } from '../agents/registry.ts';
 import type { Provider } from '../conversation/model.ts';
-import type { Pane } from '../tmux/panes.ts';
+import { isParked, type Pane } from '../tmux/panes.ts';
 import { freeName, nameFrom, ROOT_NAME } from '../tree/names.ts';
 import type { Node } from '../tree/node.ts';
-import { addNode, family, newNode, rekey, type Tree } from '../tree/tree.ts';
+import { addNode, family, newNode, rekey, renameNode, type Tree } from '../tree/tree.ts';
 import { nodesOn } from './pane-record.ts';
+import { addSeen, dropSeen, isOnlySeen } from './seen.ts';
 import type { Live, Survey } from './survey.ts';
 
 /** Brings the tree in line with what is running. Returns whether it changed anything. */
 export function reconcile(tree: Tree, found: Survey): boolean {
-  return [adoptPanes, followConversations, noteEndings]
+  return [adoptPanes, followConversations, noteEndings, dropSeen]
     .map((step) => step(tree, found))
     .includes(true);
 }
@@ -21,7 +22,8 @@ export function noteLocation(node: Node, pane: Pane | undefined, live?: Live): b
   const now: Partial<Node> = {
     pane_id: pane?.id ?? null,
     socket: pane?.socket ?? (isSameAgent ? node.socket : undefined),
-    server: pane?.server,
+    server: pane?.server ?? (isSameAgent ? node.server : undefined),
+    session: pane && !node.parent && !isParked(pane) ? pane.sessionName : node.session,
     process: live?.process,
     cwd: live?.cwd ?? node.cwd,
     background: live?.background ? true : undefined,
@@ -59,20 +61,43 @@ function adoptPanes(tree: Tree, { panes }: Survey): boolean {
 function followConversations(tree: Tree, { running: live }: Survey): boolean {
   let changed = false;
   for (const now of live) {
-    const was = [...tree.values()].find(
+    let was = [...tree.values()].find(
       ({ tag, process }) => (tag && tag === now.pane?.tag) || process === now.process,
     );
+    // With no fork and no name, nothing ties it to the conversation that its process held before.
+    if (was && was.id !== now.id && isOnlySeen(was) && !was.tag) {
+      changed = tree.delete(was.id);
+      was = undefined;
+    }
     let node = was ?? tree.get(now.id);
     if (node?.id !== now.id) {
       const next = successor(tree, was, now, live);
       changed ||= next !== undefined;
       node = next ?? node;
     }
+    if (!node && now.pane && !now.pane.tag && !agentOf(now.provider).isHelper?.(now))
+      node = addSeen(tree, now);
     if (!node || isLeaving(node, now) || isElsewhere(node, now, live)) continue;
     if (node.tag && node.tag !== now.pane?.tag) delete node.tag;
-    changed = noteLocation(node, now.pane, now) || changed;
+    changed = [noteLocation(node, now.pane, now), followName(tree, node, now), changed].includes(
+      true,
+    );
   }
   return changed;
+}
+
+/** Takes over the name that the user gave with the client's own /rename. */
+function followName(tree: Tree, node: Node, { id, name, isNamedByUser }: Live): boolean {
+  if (!name || id !== node.id || name === (node.client_name ?? node.name)) return false;
+  node.client_name = name;
+  const wanted = (isNamedByUser ?? node.name !== ROOT_NAME) && nameFrom(name);
+  const others = family(tree, node).filter((other) => other !== node && !other.closed_at);
+  if (wanted)
+    renameNode(
+      node,
+      freeName(wanted, (free) => others.some(({ name }) => name === free)),
+    );
+  return true;
 }
 
 /** The node for a conversation that is new to its process, if the tree should have one. */

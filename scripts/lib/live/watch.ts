@@ -2,21 +2,21 @@ import { execa } from 'execa';
 import { agentOf } from '../agents/registry.ts';
 import { loadConfig } from '../config/load.ts';
 import { mailTo } from '../conversation/mod-files.ts';
+import { headingOf } from '../navigate/queue.ts';
 import { harmless, oneLine } from '../system/text.ts';
 import { pause } from '../system/wait.ts';
 import { announce } from '../tmux/messages.ts';
 import { listPanes, type Pane, samePane, setPaneOptions } from '../tmux/panes.ts';
-import { readTree } from '../tree/file.ts';
+import { ROOT_NAME } from '../tree/names.ts';
 import type { Node } from '../tree/node.ts';
-import { family } from '../tree/tree.ts';
+import { family, pathOf } from '../tree/tree.ts';
 import { type LiveTree, loadLiveTree, statusOf } from './live-tree.ts';
 import { type Live, liveIn } from './survey.ts';
 
 type State = { state: Live['state'] | 'failed'; detail?: string };
 
-/** Shows tmux a state that a fork's client has told us of, and says when it needs the user. */
+/** Shows tmux a state that a client has told us of, and says when it needs the user. */
 export async function showState(id: string, now: State): Promise<void> {
-  if (!readTree().tree.get(id)?.parent) return;
   const liveTree = await loadLiveTree();
   const node = liveTree.tree.get(id);
   const { pane } = node ? statusOf(liveTree, node) : {};
@@ -30,7 +30,7 @@ export async function showState(id: string, now: State): Promise<void> {
 export async function watchTurn(id: string): Promise<void> {
   const liveTree = await loadLiveTree();
   const node = liveTree.tree.get(id);
-  const { pane, live: first } = node?.parent ? statusOf(liveTree, node) : {};
+  const { pane, live: first } = node ? statusOf(liveTree, node) : {};
   if (!node || !pane) return;
 
   let shown: string | undefined;
@@ -54,27 +54,44 @@ export async function showAndTell(
   pane: Pane,
   now: State | undefined,
 ): Promise<void> {
-  const { id, name, cwd } = node;
+  const { id, cwd } = node;
+  const name = labelOf(node);
   const { state = 'idle', detail } = now ?? {};
-  await setPaneOptions(pane, { '@forkmux_state': state }).catch(() => {});
+  const path = node.parent || node.children.length > 0 ? pathOf(liveTree.tree, node) : name;
+  if (now)
+    await setPaneOptions(pane, {
+      '@forkmux_state': state,
+      '@forkmux_path': path.replaceAll('#', ''),
+    }).catch(() => {});
+  else await setPaneOptions(pane, { '@forkmux_state': state }).catch(() => {});
   if (!now || state === 'busy') return;
 
   const cause = detail ? `: ${oneLine(detail.split('\n').slice(-3).join(' '), 200)}` : '';
   const message = `${name} ${{ waiting: `needs you${cause}`, failed: `has failed${cause}`, idle: 'has finished' }[state]}`;
-  for (const relative of family(liveTree.tree, node).filter((other) => other !== node)) {
-    const { live } = statusOf(liveTree, relative);
-    if (live?.report) mailTo(live.pid, { notice: harmless(message) });
-  }
+  // Its family hears of every turn. Other conversations hear only of one that needs the user.
+  const told =
+    state === 'idle'
+      ? family(liveTree.tree, node).map((each) => statusOf(liveTree, each).live)
+      : liveTree.running;
+  for (const live of told)
+    if (live?.report && live.id !== id) mailTo(live.pid, { notice: harmless(message) });
   const isUnseen = await announce(pane, `forkmux: ${message}`).catch(() => false);
   const command = isUnseen && loadConfig().notifyCommand;
   if (!command) return;
 
   notify(command, cwd, {
     FORKMUX_ID: id,
-    FORKMUX_NAME: name,
+    FORKMUX_NAME: node.name,
     FORKMUX_STATE: state,
     FORKMUX_MESSAGE: message,
   });
+}
+
+/** Every root is main until it is named, so it goes by its title. */
+function labelOf(node: Node): string {
+  if (node.name !== ROOT_NAME) return node.name;
+  const { title, project } = headingOf(node);
+  return oneLine(`${project}: ${oneLine(title ?? ROOT_NAME, 28)}`);
 }
 
 /** Starts the user's notify command. What happened reaches it in variables, never in its text. */

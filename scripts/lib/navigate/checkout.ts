@@ -1,11 +1,11 @@
 import type { Caller } from '../conversation/caller.ts';
-import { callerAt, paneOfCaller } from '../live/caller.ts';
+import { callerAt, ownConversation, paneById, paneOfCaller } from '../live/caller.ts';
 import { type LiveTree, statusOf, viewOf } from '../live/live-tree.ts';
 import { noteLocation } from '../live/reconcile.ts';
 import { ownSource, type Source } from '../live/source.ts';
 import { findSource } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
-import { focus, killPanes, reveal, swap } from '../tmux/focus.ts';
+import { focus, killPanes, previousPane, reveal, swap } from '../tmux/focus.ts';
 import { isParked, type Pane } from '../tmux/panes.ts';
 import { ROOT_NAME } from '../tree/names.ts';
 import type { Node, NodeView } from '../tree/node.ts';
@@ -31,6 +31,27 @@ export function checkout({ name, from }: CheckoutRequest, caller: Caller): Promi
   return reopening(async (liveTree) => {
     const at = callerAt(caller, from);
     return goTo(liveTree, nodeFor(liveTree, await findSource(liveTree, name, caller, from)), at);
+  });
+}
+
+/** Goes back to where the user was before forkmux last moved them, be that a plain shell. */
+export function checkoutPrevious(
+  from: string | undefined,
+  caller: Caller,
+): Promise<Partial<CheckedOut> & Pick<CheckedOut, 'pane' | 'shown'>> {
+  return reopening(async (liveTree) => {
+    const at = callerAt(caller, from);
+    const pane = paneById(liveTree, await previousPane());
+    if (!pane)
+      throw new ForkmuxError(
+        'no_previous',
+        'There is no open pane to go back to. forkmux checkout lists the conversations.',
+      );
+    const { node } = ownConversation(liveTree, callerAt(caller, pane.id));
+    if (node) return goTo(liveTree, node, at);
+    const here = paneOfCaller(liveTree, at);
+    const shown = await reveal(pane, liveTree.panes, here);
+    return { pane: shown, shown: await focus(shown, here) };
   });
 }
 
@@ -68,7 +89,7 @@ async function openAgain(
   return swap(await reopen(liveTree, node, { kind: 'parked', beside: here }, envPid), here);
 }
 
-function nodeFor(liveTree: LiveTree, source: Source): Node {
+export function nodeFor(liveTree: LiveTree, source: Source): Node {
   if (source.node) return source.node;
   const { id, provider, cwd, pane, live } = source;
   const root = addNode(liveTree.tree, newNode({ id, name: ROOT_NAME, provider, cwd }));

@@ -10,6 +10,7 @@ import { findNode, findSource } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { vacate } from '../tmux/focus.ts';
 import type { Pane } from '../tmux/panes.ts';
+import { ROOT_NAME } from '../tree/names.ts';
 import type { Node, NodeView } from '../tree/node.ts';
 import { lineage, parentOf, subtree } from '../tree/tree.ts';
 
@@ -26,7 +27,8 @@ export interface CloseRequest {
 export interface Closing {
   /** Each fork that was asked for, followed by those below it. */
   closed: NodeView[];
-  parent: NodeView;
+  /** A root that `new` started has none. */
+  parent?: NodeView;
   /** Ends the panes, and with them this process if it runs in one: call it last. */
   finish(): Promise<void>;
 }
@@ -50,7 +52,7 @@ export function close(request: CloseRequest, caller: Caller): Promise<Closing> {
     const jobs = nodes
       .flatMap((each) => statusOf(liveTree, each).live ?? [])
       .filter(({ background }) => background);
-    const parent = parentOf(liveTree.tree, node)!;
+    const parent = parentOf(liveTree.tree, node);
     const line = named.flatMap((each) => lineage(liveTree.tree, each));
     // The parent of a fork made by `to` is seldom open.
     const refuge = [
@@ -60,7 +62,7 @@ export function close(request: CloseRequest, caller: Caller): Promise<Closing> {
     const own = paneOfCaller(liveTree, callerAt(caller, request.from));
     return {
       closed: nodes.map((each) => plainView(each, 'stopped')),
-      parent: plainView(parent, statusOf(liveTree, parent).state),
+      parent: parent && plainView(parent, statusOf(liveTree, parent).state),
       async finish() {
         for (const { id, provider } of nodes) AGENTS[provider]?.afterStart?.(id);
         await vacate(liveTree.panes, panes, refuge, own);
@@ -96,7 +98,8 @@ function checked(
   node: Node | undefined,
   goesToo: (child: Node) => boolean,
 ): Node {
-  if (!node || !parentOf(liveTree.tree, node)) {
+  const isStartedByNew = node?.tag && (node.first_name ?? node.name) !== ROOT_NAME;
+  if (!node || !(parentOf(liveTree.tree, node) || isStartedByNew)) {
     throw new ForkmuxError(
       'at_root',
       'This is the root of its tree, not a fork. Give the name of a fork to close; forkmux queue lists them.',

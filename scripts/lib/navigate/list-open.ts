@@ -1,9 +1,10 @@
+import { agentOf } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { isOpen, loadLiveTree, statusOf, viewOf } from '../live/live-tree.ts';
 import { ownSource, type Source, sourceOf } from '../live/source.ts';
 import type { Node } from '../tree/node.ts';
 import { roots, subtree } from '../tree/tree.ts';
-import { inUse, nodeOf, type QueueNode } from './queue.ts';
+import { headingOf, inUse, nodeOf, type QueueNode } from './queue.ts';
 
 export interface ListedNode extends QueueNode {
   /** Looked up when asked for, since finding a transcript reads folders. */
@@ -19,7 +20,12 @@ export async function listOpen(caller: Caller, withClosed = false): Promise<List
   const own = ownSource(liveTree, caller);
   const placed = new Set([...liveTree.tree.values()].map((node) => statusOf(liveTree, node).live));
   const lone = liveTree.running
-    .filter((live) => !placed.has(live) && !liveTree.tree.has(live.id))
+    .filter(
+      (live) =>
+        !placed.has(live) &&
+        !liveTree.tree.has(live.id) &&
+        !agentOf(live.provider).isHelper?.(live),
+    )
     .map((live) => nodeOf({ ...live, live }));
   const isCurrent = ({ id }: Node): boolean => id === (own?.node ?? own)?.id;
   const weight = (nodes: Node[]): number =>
@@ -35,6 +41,7 @@ export async function listOpen(caller: Caller, withClosed = false): Promise<List
   return Promise.all(
     nodes.map(async (node) => ({
       ...(await viewOf(liveTree, node)),
+      ...headingOf(node),
       current: isCurrent(node),
       source: () => sourceOf(liveTree, node),
     })),

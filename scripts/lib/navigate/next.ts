@@ -18,21 +18,19 @@ export function goToParent(from: string | undefined, caller: Caller): Promise<Ch
   });
 }
 
-/** Goes round the forks that wait for the user: those with a question, then those that are done. */
+/** Goes round the conversations that wait for the user: those with a question, then those that are done. */
 export function goToNext(from: string | undefined, caller: Caller): Promise<CheckedOut> {
   return reopening(async (liveTree) => {
     const at = callerAt(caller, from);
     const own = ownConversation(liveTree, at).node;
     const nodes = [...liveTree.tree.values()];
     const start = own ? nodes.indexOf(own) + 1 : 0;
-    const forks = [...nodes.slice(start), ...nodes.slice(0, start)].filter(
-      (node) => node.parent && node !== own,
-    );
+    const forks = [...nodes.slice(start), ...nodes.slice(0, start)].filter((node) => node !== own);
     const views = await Promise.all(forks.map((node) => viewOf(liveTree, node)));
     const first = (wanted: State): number =>
       views.findIndex(({ state, pane_id }) => state === wanted && pane_id);
     const next = forks[first('waiting')] ?? forks[first('idle')];
     if (next) return goTo(liveTree, next, at);
-    throw new ForkmuxError('none_waiting', 'No other fork is waiting for you.');
+    throw new ForkmuxError('none_waiting', 'No other conversation is waiting for you.');
   });
 }

@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+import { AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { isOpen, type LiveTree, loadLiveTree, plainView, viewOf } from '../live/live-tree.ts';
 import { ownSource, type Source } from '../live/source.ts';
@@ -6,7 +8,12 @@ import { ROOT_NAME } from '../tree/names.ts';
 import type { Node, NodeView } from '../tree/node.ts';
 import { newNode, parentOf, rootOf, roots, subtree } from '../tree/tree.ts';
 
-export type QueueNode = NodeView & { current: boolean };
+export interface QueueNode extends NodeView {
+  current: boolean;
+  /** Of a root: what its client calls it, and the name of its repository or folder. */
+  title?: string;
+  project?: string;
+}
 
 export interface QueueRequest {
   from?: string;
@@ -35,9 +42,17 @@ export async function queue(
     const view = isOpen(liveTree, node) ? await viewOf(liveTree, node) : plainView(node, 'stopped');
     // A client counts as busy while it runs a slash command of ours.
     if (node === asker && view.state === 'busy') view.state = 'idle';
-    views.push(Object.assign(view, { current: node === current }));
+    views.push(Object.assign(view, { current: node === current }, headingOf(node)));
   }
   return views;
+}
+
+export function headingOf(node: Node): Pick<QueueNode, 'title' | 'project'> {
+  const { id, provider, cwd, parent, ended, closed_at } = node;
+  if (parent !== null) return {};
+  // Finding a transcript reads folders, which is too dear for every tree that there ever was.
+  const agent = ended || closed_at || !node.socket ? undefined : AGENTS[provider];
+  return { title: agent?.titleOf?.(id, agent.historyOf(id, cwd)), project: basename(cwd) };
 }
 
 /** A conversation that has no forks yet is its own root. */

@@ -1,4 +1,6 @@
 import { isOpen, type LiveTree, loadLiveTree, plainView, statusOf } from '../live/live-tree.ts';
+import { isOnlySeen, outlivedIn } from '../live/seen.ts';
+import { sourceOf } from '../live/source.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import type { Place } from '../tmux/open.ts';
 import { isParked, type Pane } from '../tmux/panes.ts';
@@ -28,10 +30,13 @@ function interrupted(liveTree: LiveTree): Node[] {
   // A job that no pane showed is the client's own to start again.
   const wasOpen = (node: Node): boolean =>
     !(node.background && !node.socket) && !node.closed_at && !node.ended && !isOpen(liveTree, node);
+  const isOutlived = outlivedIn(liveTree.tree, liveTree.panes);
   return roots(liveTree.tree).flatMap((root) => {
     const forks = subtree(liveTree.tree, root).slice(1).filter(wasOpen);
     // A root that ran outside tmux, or only lent its history, is not ours to start.
-    return forks.length > 0 && wasOpen(root) && root.socket ? [root, ...forks] : forks;
+    const isEmpty = isOnlySeen(root) && !sourceOf(liveTree, root).transcript;
+    const isKnownOpen = forks.length > 0 || !isOutlived(root);
+    return isKnownOpen && !isEmpty && wasOpen(root) && root.socket ? [root, ...forks] : forks;
   });
 }
 
@@ -52,6 +57,11 @@ function placeOf(liveTree: LiveTree, node: Node): Place {
     .slice(1)
     .map((each) => statusOf(liveTree, each).pane);
   const beside = above.find((pane) => pane && !isParked(pane));
-  if (!beside) return { kind: 'session' };
+  if (!beside) {
+    const mate = liveTree.panes.find(
+      ({ sessionName, socket }) => sessionName === node.session && socket === liveTree.socket,
+    );
+    return mate ? { kind: 'window', beside: mate } : { kind: 'session', name: node.session };
+  }
   return { kind: node.in_place ? 'window' : node.mode, beside };
 }

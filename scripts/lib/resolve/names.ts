@@ -6,7 +6,7 @@ import { ForkmuxError } from '../system/errors.ts';
 import { shortPath } from '../system/paths.ts';
 import { ROOT_NAME } from '../tree/names.ts';
 import type { Node } from '../tree/node.ts';
-import { family, rootOf, roots } from '../tree/tree.ts';
+import { family, rootOf, roots, type Tree } from '../tree/tree.ts';
 
 /** The fork with this name: in the viewer's tree, else in the only tree that has one. */
 export function sourceNamed(liveTree: LiveTree, typed: string, viewer: Caller): Source | undefined {
@@ -20,7 +20,7 @@ export function sourceNamed(liveTree: LiveTree, typed: string, viewer: Caller): 
   const named = (nodes: Node[]): Node[] => nodes.filter((node) => node.name === name);
   const near = own.node ? named(family(tree, own.node)) : [];
   const found =
-    near.length > 0 ? near : name === ROOT_NAME ? roots(tree) : named([...tree.values()]);
+    near.length > 0 ? near : name === ROOT_NAME ? mainRoots(tree) : named([...tree.values()]);
   const [only, ...others] = bestOfEachTree(liveTree, found, name === ROOT_NAME);
   if (others.length === 0) return only && sourceOf(liveTree, only);
   const lines = [only!, ...others]
@@ -33,6 +33,12 @@ export function sourceNamed(liveTree: LiveTree, typed: string, viewer: Caller): 
     'ambiguous',
     [`"${typed}" could mean any of these. Give its id instead.`, ...lines].join('\n'),
   );
+}
+
+/** Where there are forks, "main" is no conversation that has none. */
+function mainRoots(tree: Tree): Node[] {
+  const forked = roots(tree).filter(({ children }) => children.length > 0);
+  return forked.length > 0 ? forked : roots(tree);
 }
 
 /** Names are reused, so the one in use beats a closed one, and a newer beats an older. */

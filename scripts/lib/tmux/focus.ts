@@ -16,16 +16,33 @@ export async function focus(target: Pane, from: Pane | undefined): Promise<boole
   const seen =
     own && target.session === from?.session ? { ...target, session: own.session } : target;
   const left = own && own.session !== seen.session ? [keep(own.session)] : [];
-  await tmux([...select(seen), ...left, ...(client ? [switchTo(seen, client)] : [])], target);
+  await tmux(
+    [
+      ...noteLeaving(from, target),
+      ...select(seen),
+      ...left,
+      ...(client ? [switchTo(seen, client)] : []),
+    ],
+    target,
+  );
   return Boolean(client);
 }
+
+const noteLeaving = (from: Pane | undefined, to: Pane): string[][] =>
+  from?.socket === to.socket && from.id !== to.id
+    ? [['set-option', '-g', '@forkmux_previous', from.id]]
+    : [];
+
+/** The id of the pane that forkmux last took the user away from. */
+export const previousPane = (): Promise<string> =>
+  tmux([['show-options', '-gqv', '@forkmux_previous']]).catch(() => '');
 
 /** Trades places: `parked` takes the place of `shown`, which goes on running out of sight. */
 export async function swap(parked: Pane, shown: Pane): Promise<Pane> {
   const slot = shown.slot || `${shown.server}${shown.id}`;
   const mark = ({ id }: Pane): string[] => ['set-option', '-p', '-t', id, '@forkmux_slot', slot];
   const trade = ['swap-pane', '-Z', '-s', parked.id, '-t', shown.id];
-  await tmux([mark(parked), mark(shown), trade], shown);
+  await tmux([mark(parked), mark(shown), trade, ...noteLeaving(shown, parked)], shown);
   const { session, sessionName, window } = shown;
   return { ...parked, slot, session, sessionName, window };
 }

@@ -6,7 +6,7 @@ import { type Job, writeScript } from './script.ts';
 
 /** Where a job opens. Only a session can do without a pane to open beside. */
 export type Place =
-  | { kind: 'session'; beside?: Pane; socket?: string }
+  | { kind: 'session'; beside?: Pane; socket?: string; name?: string }
   | { kind: 'window' | 'pane' | 'parked' | 'respawn'; beside: Pane };
 
 type Create = (command: string[], options?: TmuxOptions) => Promise<Pane>;
@@ -14,8 +14,8 @@ type Create = (command: string[], options?: TmuxOptions) => Promise<Pane>;
 /** Opens a pane that runs the job, and leaves the user where they are. */
 export async function openPane(title: string, place: Place, job: Job): Promise<Pane> {
   // get-forked names a root after its tmux session, which can be any text.
-  // Versions of tmux differ on whether they change, keep or refuse these in a name.
-  const name = literal(title.replace(/[.:]/g, '_'));
+
+  const name = nameOf(title);
   const script = writeScript(job);
   const run = ['--', '/bin/sh', script, `forkmux-${job.tag}`];
   const socket = place.beside?.socket ?? ('socket' in place ? place.socket : undefined);
@@ -38,7 +38,7 @@ export async function openPane(title: string, place: Place, job: Job): Promise<P
   try {
     switch (place.kind) {
       case 'session':
-        return await inSession(name, place.beside, job, create);
+        return await inSession(nameOf(place.name ?? title), place.beside, job, create);
       case 'window':
         return await create(['new-window', '-t', `${place.beside.session}:`, '-n', name]);
       case 'pane':
@@ -52,6 +52,22 @@ export async function openPane(title: string, place: Place, job: Job): Promise<P
   } catch (error) {
     rmSync(script, { force: true });
     throw error;
+  }
+}
+
+/** Versions of tmux differ on whether they change, keep or refuse these in a name. */
+const nameOf = (text: string): string => literal(text.replace(/[.:]/g, '_'));
+
+/** Renames a pane's session and window, if they still have the name that they were opened with. */
+export async function renamePlace(pane: Pane, was: string, name: string): Promise<void> {
+  const window = await tmux([['display-message', '-p', '-t', pane.id, '#{window_name}']], pane);
+  for (const [command, now] of [
+    ['rename-window', window],
+    ['rename-session', pane.sessionName],
+  ] as const) {
+    // Another session may have the name.
+    if (now === nameOf(was))
+      await tmux([[command, '-t', pane.id, nameOf(name)]], pane).catch(() => {});
   }
 }
 

@@ -22,6 +22,8 @@ export interface Node {
   socket?: string;
   /** Which run of that server. */
   server?: string;
+  /** The name of a root's tmux session, for `restore`. */
+  session?: string;
   /** The `@forkmux_id` of the pane that forkmux opened for it. */
   tag?: string;
   /** The agent's process, by which the node follows /clear and /resume. */
@@ -43,6 +45,12 @@ export interface Node {
   closed_at?: string;
   /** Its pane was ended by hand while tmux lived on, so `restore` leaves it. */
   ended?: boolean;
+  /** It was only seen in tmux, and leaves the tree when it ends, unless it is forked or named. */
+  seen?: boolean;
+  /** The name that it was made with, which its worktree keeps. */
+  first_name?: string;
+  /** The name that its client last had for it, by which a /rename is noticed. */
+  client_name?: string;
 }
 
 export interface Launch {

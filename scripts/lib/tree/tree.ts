@@ -63,3 +63,16 @@ export function newNode(known: Pick<Node, 'id' | 'provider'> & Partial<Node>): N
     children: [],
   };
 }
+
+/** For the status line. */
+export function pathOf(tree: Tree, node: Node): string {
+  const names = lineage(tree, node)
+    .map(({ name }) => name.replaceAll('#', ''))
+    .reverse();
+  return (names.length > 4 ? [names[0], '…', ...names.slice(-2)] : names).join(' > ');
+}
+
+export function renameNode(node: Node, name: string): void {
+  node.first_name ??= node.name;
+  node.name = name;
+}

@@ -1,6 +1,7 @@
 import type { QueueNode } from '../navigate/queue.ts';
 import { shortPath } from '../system/paths.ts';
 import { harmless, oneLine } from '../system/text.ts';
+import { ROOT_NAME } from '../tree/names.ts';
 import type { State } from '../tree/node.ts';
 import { agentRemark } from './agents.ts';
 import type { Style } from './style.ts';
@@ -23,19 +24,26 @@ export function drawTree(
 ): string {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const branches = branchesOf(nodes);
+  const isAmbiguous = nodes.filter(({ name }) => name === ROOT_NAME).length > 1;
   return table(
     nodes.map((node, at) => {
       const parent = byId.get(node.parent ?? '');
-      const name = harmless(node.name);
+      // Among several, "main" would not say which.
+      const name =
+        isAmbiguous && node.name === ROOT_NAME
+          ? `${ROOT_NAME} ${node.id.slice(0, node.provider === 'codex' ? 13 : 8)}`
+          : harmless(node.name);
       const remarks = [
         node.current && style.bold('← you are here'),
         agentRemark(node.provider),
+        node.title && node.title !== node.name && oneLine(node.title, 40),
         node.cwd !== parent?.cwd && style.dim(harmless(folderOf(node.cwd))),
         node.detail && oneLine(node.detail.split('\n').at(-1)!),
       ];
       const title = style.dim(branches[at]!) + (node.current ? style.bold(name) : name);
       const state = style[COLOURS[node.state]](node.closed ? 'closed' : node.state);
-      if (length === 'short') return [title, state, node.current ? style.bold('← you') : ''];
+      if (length === 'short')
+        return [title, state, node.current ? style.bold('← you') : oneLine(node.title ?? '', 40)];
       return [
         title,
         parent ? node.mode : 'root',

@@ -1,6 +1,7 @@
 import { isReport } from '../../conversation/inbox.ts';
 import { readPart } from '../../system/files.ts';
 import { isWithin } from '../../system/paths.ts';
+import { processes } from '../../system/processes.ts';
 import type { Agent, Running } from '../agent.ts';
 import { option, valueIn } from '../arguments.ts';
 import { scanRecords } from '../jsonl/scan.ts';
@@ -17,6 +18,7 @@ import { readClaude } from './read.ts';
 import { dialogOn, draftOn, promptOn } from './screen.ts';
 import { historyOf, seed } from './seed.ts';
 import { runningSessions } from './sessions.ts';
+import { titleIn } from './title.ts';
 import { writeClaudeTranscript } from './write.ts';
 
 const OWN_VARIABLES =
@@ -54,11 +56,14 @@ export const claude: Agent = {
   isOwnVariable: (name, env) =>
     OWN_VARIABLES.test(name) ||
     (name === 'GIT_EDITOR' && env[name] === 'true' && Boolean(env.CLAUDECODE)),
+  commandSign: '/',
   homeVariable: 'CLAUDE_CONFIG_DIR',
   homeOf: (path) => /^(.*)\/projects\/[^/]+\/[^/]+\.jsonl$/.exec(path)?.[1],
   accountVariables: /^(ANTHROPIC_|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(USE|OAUTH)_)/,
   running: runningSessions,
   continuedAs,
+  titleOf: (_id, path) => path && titleIn(path),
+  isHelper: ({ pid }) => Boolean(processes.argv(pid)?.includes('--parent-session-id')),
   stopArguments: (job) => ['stop', job],
   endOf,
   branchedFrom,

@@ -7,7 +7,15 @@ import { type Change, isOurs, placeFile, removeFile } from '../../system/owned-f
 import { packageRoot } from '../../system/paths.ts';
 import { shellQuote } from '../../system/text.ts';
 import { hookRunner, placeHooks } from '../hook-settings.ts';
-import { type AgentSetup, failure, type InstallOptions, ok, type Part } from '../setup.ts';
+import {
+  type AgentSetup,
+  failure,
+  type InstallOptions,
+  ok,
+  type Part,
+  type SlashCommand,
+  spellingsOf,
+} from '../setup.ts';
 import { checkClaude, checkMod, disabledHooks } from './doctor.ts';
 import {
   claudeHooks,
@@ -48,7 +56,8 @@ const commands: Part = {
   install(options) {
     const changes: Change[] = [];
     const wanted = new Set<string>();
-    for (const [slash, command] of slashNames(options)) {
+    for (const command of slashCommands(options)) {
+      const { slash } = command;
       const text = (slash: string): string =>
         commandFile({ ...command, slash }, shellQuote(launcher()));
       const ifKept = `ours is /forkmux:${slash}`;
@@ -108,15 +117,12 @@ export const claudeSetup: AgentSetup = {
   }),
 };
 
-type Command = InstallOptions['commands'][number];
-
-function slashNames({ commands, classicNames }: InstallOptions): [string, Command][] {
+function slashCommands({ commands, classicNames }: InstallOptions): SlashCommand[] {
   classicNames ??= commands.some(({ classic }) => classic && isOurs(fileOf(classic)));
-  return commands.flatMap((command) =>
-    [command.slash, classicNames ? command.classic : undefined]
-      .filter((slash) => slash !== undefined)
-      .map((slash): [string, Command] => [slash, command]),
-  );
+  return commands.flatMap((command) => [
+    ...spellingsOf(command),
+    ...(classicNames && command.classic ? [{ ...command, slash: command.classic }] : []),
+  ]);
 }
 
 const fileOf = (slash: string): string => join(commandsFolder(), `${slash}.md`);

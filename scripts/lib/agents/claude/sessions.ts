@@ -93,6 +93,7 @@ function toRunning(session: SessionFile | undefined): Running | undefined {
     state: status === 'busy' || status === 'waiting' ? status : 'idle',
     detail: status === 'waiting' ? session.waitingFor : undefined,
     name: session.nameSource === 'derived' ? undefined : session.name,
+    isNamedByUser: session.nameSource === 'user',
     startedAt,
     changedAt: session.statusUpdatedAt ?? startedAt,
     background: session.jobId,

@@ -3,7 +3,7 @@ import { isReport } from '../../conversation/inbox.ts';
 import type { Agent, Running } from '../agent.ts';
 import { option } from '../arguments.ts';
 import { scanRecords } from '../jsonl/scan.ts';
-import { codexTranscripts, historyOf, rolloutFolders } from './files.ts';
+import { codexTranscripts, historyOf, rolloutFolders, threadName } from './files.ts';
 import { codexHook, paneUnderCodex } from './hook.ts';
 import type { CodexItem } from './items.ts';
 import { argumentsOf, launchOf } from './launch.ts';
@@ -49,7 +49,9 @@ export const codex: Agent = {
   homeOf: (path) => /^(.*)\/(archived_)?sessions\/(\d+\/)*rollout-[^/]+$/.exec(path)?.[1],
   accountVariables: /^(OPENAI_|CODEX_(HOME|API_KEY)$)/,
   tellsByTitle: true,
+  commandSign: '$',
   running: runningThreads,
+  titleOf: threadName,
   branchedFrom,
   dialogOn,
   promptOn,

@@ -13,6 +13,7 @@ export function codexHooks(run: string): Hooks {
     UserPromptSubmit: [{ hooks: [hook, background] }],
     SessionStart: [{ hooks: [{ ...hook, timeout: 30 }] }],
     Stop: [{ hooks: [background] }],
+    SessionEnd: [{ hooks: [{ ...hook, command: background.command, timeout: 3 }] }],
   };
 }
 

@@ -6,7 +6,7 @@ import { type Change, isOurs, placeFile, removeFile } from '../../system/owned-f
 import { findProgram } from '../../system/programs.ts';
 import { shellQuote } from '../../system/text.ts';
 import { hookRunner, placeHooks } from '../hook-settings.ts';
-import { type AgentSetup, ok, type Part, type SlashCommand } from '../setup.ts';
+import { type AgentSetup, ok, type Part, type SlashCommand, spellingsOf } from '../setup.ts';
 import { checkCodex, checkCodexTrust } from './doctor.ts';
 import { codexHooks, hooksFile, skillFiles } from './extensions.ts';
 import { codexHome, codexProgram } from './files.ts';
@@ -32,9 +32,9 @@ const skills: Part = {
   name: 'Codex skills',
   install({ commands }) {
     if (!hasCodex()) return [];
-    const wanted = commands.flatMap(({ slash, ...command }) =>
-      [slash, command.name === 'attach' && 'fork'].flatMap((slash) =>
-        slash ? { ...command, slash } : [],
+    const wanted = commands.flatMap((command) =>
+      spellingsOf(
+        command.name === 'attach' ? { ...command, slashes: [...command.slashes, 'fork'] } : command,
       ),
     );
     const retired = ourSkills().filter((name) => !wanted.some(({ slash }) => slash === name));

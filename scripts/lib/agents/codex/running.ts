@@ -73,6 +73,7 @@ function toRunning({ pid, pane, cwd }: CodexClient, thread: ActiveThread): Runni
       cwd: thread.cwd ?? cwd,
       state: isWaiting ? 'waiting' : thread.isBusy ? 'busy' : 'idle',
       detail: isWaiting ? 'approval or answer' : undefined,
+      name: thread.name,
       startedAt: thread.loadedAt,
       changedAt: thread.changedAt,
     }

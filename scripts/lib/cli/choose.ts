@@ -1,0 +1,32 @@
+import { callerAt } from '../live/caller.ts';
+import { listOpen } from '../navigate/list-open.ts';
+import { UsageError } from '../system/errors.ts';
+import { makeStyle, type Style } from '../ui/style.ts';
+import { drawTree } from '../ui/tree.ts';
+import type { Arrived } from './arrival.ts';
+import type { Context, Result } from './command.ts';
+
+/** For a bare `checkout`: the popup at a terminal, buttons in the mod, and elsewhere a list. */
+export async function offerChoice(
+  from: string | undefined,
+  context: Context,
+): Promise<Result<Arrived>> {
+  const { caller, interactive } = context;
+  const nowhere = { pane_id: null };
+  if (interactive)
+    return { ...(await (await import('../popup/open.ts')).runPopup(from, context)), json: nowhere };
+  const nodes = await listOpen(callerAt(caller, from));
+  if (!caller.viaMod || nodes.length < 2)
+    throw new UsageError(
+      `Say where to go, with forkmux checkout NAME.\n${drawTree(nodes, makeStyle(false))}`.trim(),
+    );
+  const rows = (style: Style): string[] => drawTree(nodes, style, 'short').split('\n');
+  return {
+    json: nowhere,
+    text: () => 'Choose where to go.',
+    choices: (style) =>
+      rows(style).flatMap((label, at) =>
+        nodes[at]!.current ? [] : { label, actions: { go: `checkout ${nodes[at]!.id}` } },
+      ),
+  };
+}

@@ -1,0 +1,58 @@
+import type { Caller } from '../conversation/caller.ts';
+import { nameTaken } from '../fork/add-node.ts';
+import { changeLiveTree, isOpen, statusOf, viewOf } from '../live/live-tree.ts';
+import { recordOf } from '../live/pane-record.ts';
+import { findSource } from '../resolve/resolve.ts';
+import { ForkmuxError } from '../system/errors.ts';
+import { renamePlace } from '../tmux/open.ts';
+import { setPaneOptions } from '../tmux/panes.ts';
+import { checkName, ROOT_NAME } from '../tree/names.ts';
+import type { NodeView } from '../tree/node.ts';
+import { family, pathOf, renameNode, roots, subtree } from '../tree/tree.ts';
+import { nodeFor } from './checkout.ts';
+
+export interface RenameRequest {
+  name: string;
+  /** With it, `name` is the conversation to rename. */
+  newName?: string;
+  from?: string;
+}
+
+export function rename(
+  { name: first, newName, from }: RenameRequest,
+  caller: Caller,
+): Promise<NodeView & { was: string }> {
+  const name = checkName(newName ?? first);
+  return changeLiveTree(async (liveTree) => {
+    const { tree } = liveTree;
+    const source = await (newName === undefined
+      ? findSource(liveTree, from, caller)
+      : findSource(liveTree, first, caller, from));
+    const node = nodeFor(liveTree, source);
+    if (name === ROOT_NAME && node.parent)
+      throw new ForkmuxError(
+        'name_taken',
+        '"main" means the root of the tree. Choose another name.',
+      );
+    const others = [
+      ...family(tree, node),
+      ...(node.parent || name === ROOT_NAME ? [] : roots(tree)),
+    ];
+    const rival = others.find(
+      (other) => other !== node && other.name === name && isOpen(liveTree, other),
+    );
+    if (rival) throw nameTaken(rival);
+
+    const was = node.name;
+    renameNode(node, name);
+    Object.assign(node, { client_name: node.client_name ?? was, seen: undefined });
+    for (const each of subtree(tree, node)) {
+      const { pane } = statusOf(liveTree, each);
+      if (!pane) continue;
+      const record = pane.tag && recordOf(tree, each);
+      await setPaneOptions(pane, { '@forkmux_path': pathOf(tree, each), '@forkmux_node': record });
+      if (each === node && pane.tag) await renamePlace(pane, was, name);
+    }
+    return { ...(await viewOf(liveTree, node)), was };
+  });
+}
