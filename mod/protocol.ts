@@ -11,7 +11,7 @@ export type Request =
   | { type: 'command'; line: string; columns: number };
 
 export type ModEvent =
-  | { kind: 'start' | 'end'; source: string }
+  | { kind: 'start'; source: string }
   | { kind: 'prompt'; prompt: string }
   | { kind: 'stop' }
   | { kind: 'state'; state: 'idle' | 'busy' | 'waiting'; detail?: string };

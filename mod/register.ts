@@ -72,7 +72,6 @@ export const register: Register = (on) => {
   });
 
   on('session.end', async ($, e, next) => {
-    if (isActive && e.reason !== 'unload') post($, { kind: 'end', source: e.reason }, SOON_MS);
     if (isActive) await flush($);
     return next(e);
   });

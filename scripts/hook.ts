@@ -1,4 +1,4 @@
-// `hook.cjs PROVIDER [--background | --mod]`. Whatever goes wrong here, the user's prompt goes through.
+// `hook.cjs PROVIDER [--background | --end | --mod]`. Whatever goes wrong here, the user's prompt goes through.
 import type { Runner } from './lib/cli/run.ts';
 import type { runHook, SlashCommands } from './lib/hook/events.ts';
 import type { serveMod } from './lib/hook/mod.ts';

@@ -120,7 +120,7 @@ test(
 
     await forkOf(box, parent, 'a');
     await box.claude();
-    assert.is((await box.json(['resolve', 'main'])).id, parent.session().sessionId);
+    assert.is((await box.json(['queue', '--from', 'main']))[0].id, parent.session().sessionId);
   }),
 );
 

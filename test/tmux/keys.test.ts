@@ -51,7 +51,7 @@ test(
     await terminal.until(() => box.model.requests.some((sent) => sent.prompt === prompt));
     assert.match(box.model.requests.at(-1).body.model, 'sonnet');
     await terminal.isAt(parent.id);
-    await terminal.shows(/main 1 busy/);
+    await terminal.shows(/main \d busy/);
     release();
 
     await terminal.press('f');

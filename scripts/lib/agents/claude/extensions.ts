@@ -23,7 +23,7 @@ export function claudeHooks(run: string): Hooks {
     UserPromptSubmit: [{ hooks: [{ type, command, timeout: COMMAND_SECONDS }, background] }],
     SessionStart: [{ hooks: [{ type, command, timeout: 30 }] }],
     Stop: [{ hooks: [background] }],
-    SessionEnd: [{ hooks: [{ type, command: background.command }] }],
+    SessionEnd: [{ hooks: [{ type, command: `${command} --end` }] }],
   };
 }
 
