@@ -6,9 +6,9 @@ import { plural } from '../../system/text.ts';
 import { failure, ok, type Verdict, warning } from '../setup.ts';
 import { claudeProgram } from './files.ts';
 import {
-  HIDES_FULL_REWIND,
   hooksDisabledIn,
   NEEDED_OPTIONS,
+  OLDEST_EXACT,
   policySetting,
   TELLS_SESSION,
 } from './requirements.ts';
@@ -33,8 +33,8 @@ export async function checkClaude(isOnlyAgent: boolean): Promise<Verdict> {
   const faults = [
     isBefore(version, TELLS_SESSION) &&
       'does not tell commands their conversation, so the model needs tmux or --from to fork',
-    !isBefore(HIDES_FULL_REWIND, version) &&
-      'hides a /rewind to the first prompt, so a fork straight after one has the rewound turns',
+    isBefore(version, OLDEST_EXACT) &&
+      `is older than ${OLDEST_EXACT}, so a fork may lack its last reply or have rewound turns`,
   ].filter(Boolean);
   return faults.length > 0
     ? warning(`${version} ${faults.join('; it ')}`, UPDATE_CLAUDE)
