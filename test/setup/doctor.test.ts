@@ -74,7 +74,7 @@ test(
     old('claude', '2.1.99 (Claude Code) --fork-session --session-id --name');
     assert.match((await examine(box, env)).claude, /^warning: 2\.1\.99 does not tell/);
     old('claude', '2.1.191 (Claude Code) --fork-session --session-id --name');
-    assert.match((await examine(box, env)).claude, /^warning: 2\.1\.191 is older than 2\.1\.287/);
+    assert.match((await examine(box, env)).claude, /^warning: 2\.1\.191 is older than 2\.1\.340/);
   }),
 );
 

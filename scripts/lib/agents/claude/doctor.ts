@@ -5,13 +5,7 @@ import { askProgram, findProgram, isBefore, programVersion } from '../../system/
 import { plural } from '../../system/text.ts';
 import { failure, ok, type Verdict, warning } from '../setup.ts';
 import { claudeProgram } from './files.ts';
-import {
-  hooksDisabledIn,
-  NEEDED_OPTIONS,
-  OLDEST_EXACT,
-  policySetting,
-  TELLS_SESSION,
-} from './requirements.ts';
+import { hooksDisabledIn, NEEDED_OPTIONS, policySetting, TELLS_SESSION } from './requirements.ts';
 import { runningSessions } from './sessions.ts';
 
 const UPDATE_CLAUDE = 'Run: claude update';
@@ -33,8 +27,10 @@ export async function checkClaude(isOnlyAgent: boolean): Promise<Verdict> {
   const faults = [
     isBefore(version, TELLS_SESSION) &&
       'does not tell commands their conversation, so the model needs tmux or --from to fork',
-    isBefore(version, OLDEST_EXACT) &&
-      `is older than ${OLDEST_EXACT}, so a fork may lack its last reply or have rewound turns`,
+    // 2.1.191 now and then keeps its last reply off the disk until the next input. Neither it nor
+    // 2.1.287 leaves a trace of a /rewind to the first prompt.
+    isBefore(version, OLDEST_CLIENT) &&
+      `is older than ${OLDEST_CLIENT}, so a fork may lack its last reply or have rewound turns`,
   ].filter(Boolean);
   return faults.length > 0
     ? warning(`${version} ${faults.join('; it ')}`, UPDATE_CLAUDE)

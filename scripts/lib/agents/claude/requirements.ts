@@ -10,12 +10,6 @@ export const NEEDED_OPTIONS = ['--fork-session', '--session-id', '--name'];
 /** The first version that tells the commands it runs which conversation they belong to. */
 export const TELLS_SESSION = '2.1.132';
 
-/**
- * The oldest version that passes the fork tests. 2.1.191 now and then keeps its last reply off the
- * disk until the next input, and leaves no trace of a /rewind to the first prompt.
- */
-export const OLDEST_EXACT = '2.1.287';
-
 interface Settings {
   plansDirectory?: string;
   allowManagedHooksOnly?: boolean;
