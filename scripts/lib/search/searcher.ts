@@ -68,6 +68,9 @@ export function openSearcher(): Searcher {
     },
     close() {
       helper.kill();
+      // Node drops a signal that comes while the helper saves a file, so it must not be waited for.
+      if (helper.connected) helper.disconnect();
+      helper.unref();
       closeIndex();
     },
   };
