@@ -10,8 +10,6 @@ import { isBundledRuntime, nativeLibraries } from './native.ts';
 
 /** Small packages that most commands need. Every other one gets a bundle that commands share. */
 const INLINED = /^(commander|valibot|jsonc-parser|node-gyp-build)$/;
-/** The popup's library is inlined too: only what is used comes along, and its compiled code is kept. */
-const POPUP = /^@earendil-works\/pi-tui/;
 /** Packages that are one function, slow to load and often not called. They load at the first call. */
 const DEFERRED = /^string-width$/;
 /** Packages with native code, which stay in node_modules. */
@@ -31,7 +29,7 @@ const sharePackages: Plugin = {
     builder.onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
       const stays =
         isBuiltin(path) || INLINED.test(path) || EXTERNAL.some((name) => path.startsWith(name));
-      if (stays || POPUP.test(path) || importer.includes('node_modules/')) return undefined;
+      if (stays || importer.includes('node_modules/')) return undefined;
       shared.add(path);
       if (DEFERRED.test(path)) return { path, namespace: 'deferred' };
       return { path: `./${sharedName(path)}.cjs`, external: true, sideEffects: false };

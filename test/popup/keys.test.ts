@@ -22,7 +22,7 @@ test(
       await popup.press('u', pattern);
     }
     const closesAt = async (id) => {
-      await popup.hides(/Type to search|esc cancel|Forking|Closing|y close/);
+      await popup.hides(/Type to search|esc cancel|Forking|Closing|y close|┌/);
       await popup.until(async () => (await showing()) === id, `the client at ${id}`);
     };
 

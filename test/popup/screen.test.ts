@@ -2,6 +2,8 @@ import { appendFileSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { inspector } from '../../scripts/lib/system/inspect.ts';
+import { processes } from '../../scripts/lib/system/processes.ts';
 import { isAlive } from '../support/pane.ts';
 import { popupIn } from '../support/popup.ts';
 import { inSandbox } from '../support/sandbox.ts';
@@ -19,6 +21,14 @@ function fits(popup, columns, rows) {
       new Set(edges.map((edge) => stringWidth(edge))).size === (columns < 64 ? 0 : 1)
     );
   }, `a frame of ${columns} by ${rows}`);
+}
+
+/** The popup's process, and the one that searches for it. */
+async function processesOf(popup) {
+  const shell = Number(await popup.format('#{pane_pid}'));
+  const isHelper = ({ pid }) => processes.argv(pid)?.join(' ').includes('worker:searcher');
+  const { pid: helper } = await popup.until(() => inspector.find('', [shell]).find(isHelper));
+  return { pid: processes.info(helper).parent, helper };
 }
 
 test(
@@ -120,6 +130,24 @@ test(
     await popup.press(['-l', '\x1b[<0;9;5M\x1b[<0;9;5m'], /▌├─ . job-3/);
     await popup.press(['-l', '\x1b[<65;9;5M'], /▌├─ . job-4/);
     await popup.search('JOB-2', /▌. job-2/);
+    await popup.press(['-l', '\x1b[<0;9;3M\x1b[<0;9;3m'.repeat(2)], /^before\n[^]*ended 0/);
+  }),
+);
+
+test(
+  'the text is edited as in a shell, and the cursor stays in view',
+  inSandbox(async (box) => {
+    const popup = await popupIn(box);
+    const cursor = () => popup.format('#{cursor_flag} #{cursor_x} #{cursor_y}');
+    await popup.search('one 数据 three', /^ ❯ one 数据 three\n/);
+    await popup.press(['C-w', 'BSpace', 'BSpace'], /^ ❯ one 数\n/);
+    assert.is(await cursor(), '1 9 0');
+    await popup.press(['Home', 'DC', 'T', 'C-z', 'C-l', 'F5', 'End', '!'], /^ ❯ Tne 数!\n/);
+    await popup.press(['M-b', 'C-k'], /^ ❯ Tne\n/);
+    await popup.search(`start ${'x'.repeat(100)} end`, /^ ❯ x+ end\n/);
+    await popup.press('Home', /^ ❯ start x+\n/);
+    assert.is(await cursor(), '1 3 0');
+    await popup.press(['Escape', 'Escape'], /^before\nended 0\n/);
   }),
 );
 
@@ -132,16 +160,25 @@ test(
     await popup.shows(/┃ answer 1/);
     assert.not.match(await popup.screen('-e'), /\x1b\[(\d+;)*[34][0-8]/);
 
-    const childOf = async (pid) => (await box.exec('pgrep', ['-P', pid])).stdout.split('\n')[0];
-    const pid = await childOf(await popup.format('#{pane_pid}'));
-    const helper = await childOf(pid);
-    process.kill(Number(pid), 'SIGTERM');
+    const { pid, helper } = await processesOf(popup);
+    process.kill(pid, 'SIGTERM');
     await popup.shows(/^before\nended 0\n/);
     assert.is(
       await popup.format('#{alternate_on}#{cursor_flag}#{mouse_any_flag}#{wrap_flag}'),
       '0101',
     );
-    await popup.until(() => !isAlive(Number(helper)));
+    await popup.until(() => !isAlive(helper));
+  }),
+);
+
+test(
+  'leaving does not wait for a helper that misses its signal',
+  inSandbox(async (box) => {
+    const popup = await popupIn(box);
+    const { helper } = await processesOf(popup);
+    process.kill(helper, 'SIGSTOP');
+    await popup.press('Escape', /ended 0/).finally(() => process.kill(helper, 'SIGCONT'));
+    await popup.until(() => !isAlive(helper));
   }),
 );
 

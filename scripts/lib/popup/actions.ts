@@ -16,10 +16,9 @@ import { checkName, nameFrom } from '../tree/names.ts';
 import type { NodeView } from '../tree/node.ts';
 import { fileLines, totalsOf } from '../ui/code-changes.ts';
 import { mergedText } from '../ui/merge.ts';
+import { LineInput } from './line-input.ts';
 import type { Item } from './listing.ts';
 import type { Popup } from './popup.ts';
-import { lineInput, typeInto } from './sheet.ts';
-import { matchesKey } from './toolkit.ts';
 
 /** Goes to a fork. A past conversation stays as it is, so that one is forked. */
 export async function jump(popup: Popup, item: Item): Promise<void> {
@@ -30,11 +29,7 @@ export async function jump(popup: Popup, item: Item): Promise<void> {
 /** Asks for a name and a first prompt, and keeps them if the fork is refused. */
 export function askToFork(popup: Popup, item: Item, turn?: number): void {
   const { caller, style } = popup.context;
-  const input = lineInput(
-    style.cyan('❯ '),
-    'a name, then a first prompt; both optional',
-    style.dim,
-  );
+  const input = new LineInput('a name, then a first prompt; both optional', style);
   const title = item.fork?.name ?? oneLine(item.hit!.title, 50);
   const what = `${style.bold(harmless(title))}${turn ? ` at turn ${turn}` : ''}`;
   const question = (): string => `Fork ${what}${dir ? ` in ${harmless(shortPath(dir))}` : ''}`;
@@ -46,7 +41,7 @@ export function askToFork(popup: Popup, item: Item, turn?: number): void {
     popup.attempt(
       'Forking…',
       () =>
-        fork(popup, item, input.getValue(), {
+        fork(popup, item, input.value, {
           turn,
           go,
           dir,
@@ -70,10 +65,10 @@ export function askToFork(popup: Popup, item: Item, turn?: number): void {
         ['esc', 'cancel'],
       ],
       answer(key) {
-        if (matchesKey(key, 'enter')) submit(true);
-        else if (matchesKey(key, 'tab')) submit(false);
-        else if (matchesKey(key, 'ctrl+o')) [worktree, toggled] = [!worktree, true];
-        else typeInto(input, key);
+        if (key.name === 'enter') submit(true);
+        else if (key.name === 'tab') submit(false);
+        else if (key.name === 'ctrl+o') [worktree, toggled] = [!worktree, true];
+        else input.press(key);
       },
     };
   };
@@ -185,7 +180,7 @@ function confirm(
     ],
     answer(key) {
       popup.sheet = undefined;
-      if (matchesKey(key, 'y') || matchesKey(key, 'shift+y')) popup.attempt(doing, work);
+      if (key.name === 'y' || key.name === 'Y') popup.attempt(doing, work);
     },
   };
 }

@@ -3,18 +3,21 @@ import { oneLine, plural } from '../system/text.ts';
 import { agentRemark } from '../ui/agents.ts';
 import type { Style } from '../ui/style.ts';
 import { COLOURS } from '../ui/tree.ts';
-import { clamp, fit, printable, spread, wrap } from './cells.ts';
+import { widthOf } from '../ui/width.ts';
+import { clamp, cut, fit, printable, spread, wrap } from './cells.ts';
+import { RESET } from './colours.ts';
+import type { Mouse } from './input.ts';
 import { BINDINGS, hintsFor } from './keys.ts';
 import { List } from './list.ts';
 import type { Item } from './listing.ts';
 import type { Popup } from './popup.ts';
 import type { Hint } from './sheet.ts';
-import { truncateToWidth, type TuiMouseEvent, visibleWidth } from './toolkit.ts';
+import type { Drawing } from './terminal.ts';
 
 /** Narrower than this, the preview goes under the list. */
 const SIDE_BY_SIDE = 64;
 const HEAD_LINES = 2;
-const RESET = '\x1b[0m';
+const WHEEL_LINES = 3;
 
 /** Lays the popup out: the query, the list beside the preview, any message, and the help line. */
 export class Frame {
@@ -25,31 +28,40 @@ export class Frame {
     this.list = new List(popup.listing, popup.context.style);
   }
 
-  draw(width: number, height: number): string[] {
+  draw(width: number, height: number): Drawing {
     const { popup } = this;
-    const sheet = this.sheetLines(width - 2, Math.max(2, height >> 1));
+    const answer = popup.sheet?.input?.draw(width - 2);
+    const sheet = this.sheetLines(width - 2, Math.max(2, height >> 1), answer?.line);
     const room = Math.max(1, height - HEAD_LINES - sheet.length - 2);
     const body = popup.showsKeys ? this.keysBody(width, room) : this.body(width, room);
     const status = width >= 50 ? this.status() : '';
-    const queryWidth = Math.max(4, width - visibleWidth(status) - 3);
-    const [query] = popup.sheet?.answer
-      ? [popup.context.style.dim(fit(`❯ ${popup.listing.query}`, queryWidth))]
-      : popup.query.render(queryWidth);
-    const foot = [...sheet, this.helpLine(width - 2)].map((line) => ` ${line}`);
-    return [` ${query} ${status}`, ...body, ...foot].slice(-height);
+    const queryWidth = Math.max(4, width - widthOf(status) - 3);
+    const query = popup.sheet?.answer ? undefined : popup.query.draw(queryWidth);
+    const head =
+      query?.line ?? popup.context.style.dim(fit(`❯ ${popup.listing.query}`, queryWidth));
+    const foot = [...sheet, this.helpLine(width - 2)].map((line) => cut(` ${line}`, width));
+    const lines = [cut(` ${head} ${status}`, width), ...body, ...foot];
+    const row = answer ? height - 2 : height - lines.length;
+    const input = answer ?? query;
+    return {
+      lines: lines.slice(-height),
+      cursor: input && row >= 0 ? { row, column: input.column + 1 } : undefined,
+    };
   }
 
-  mouse({ type, x, y, wheelDelta = 0, clickCount }: TuiMouseEvent): boolean {
+  mouse({ type, x, y }: Mouse): void {
     const { listing, preview, sheet, doing, showsKeys } = this.popup;
-    if (sheet?.answer || doing !== undefined || showsKeys) return false;
+    if (sheet?.answer || doing !== undefined || showsKeys) return;
     const inList = x < this.listSize.width && y - HEAD_LINES < this.listSize.height;
     const item = inList ? this.list.owners[y - HEAD_LINES] : undefined;
-    if (type === 'wheel' && inList) listing.move(Math.sign(wheelDelta));
-    else if (type === 'wheel') preview.scroll(wheelDelta);
-    else if (type !== 'click' || item === undefined) return false;
-    else if (clickCount === 2) this.popup.press('\r');
-    else listing.move(item - listing.at);
-    return true;
+    if (type === 'wheel up' || type === 'wheel down') {
+      const step = type === 'wheel up' ? -1 : 1;
+      if (inList) listing.move(step);
+      else preview.scroll(step * WHEEL_LINES);
+    } else if (item !== undefined) {
+      listing.move(item - listing.at);
+      if (type === 'double click') this.popup.press({ name: 'enter' });
+    }
   }
 
   /** With the rules above and below it. */
@@ -108,13 +120,13 @@ export class Frame {
           : `[${view}]`,
     );
     const start = `${style.dim('─')} ${tabs.join(' ')} `;
-    const spare = width - visibleWidth(start);
+    const spare = width - widthOf(start);
     const end = caption
       ? ` ${caption.length + 3 > spare ? caption.split(' · ')[0] : caption} `
       : '';
-    const between = style.dim('─'.repeat(Math.max(0, spare - visibleWidth(end))));
+    const between = style.dim('─'.repeat(Math.max(0, spare - widthOf(end))));
     return {
-      heading: truncateToWidth(start + between + end, width, ''),
+      heading: cut(start + between + end, width),
       lines: filled(
         [aboutLine(item, width - 2, style), ...lines].map((line) => ` ${line}`),
         width,
@@ -132,11 +144,11 @@ export class Frame {
     return [rule, ...filled(lines, width, height), rule];
   }
 
-  private sheetLines(width: number, most: number): string[] {
+  private sheetLines(width: number, most: number, answer?: string): string[] {
     const { sheet, listing, context } = this.popup;
     const [note] = listing.isSearching ? listing.notes : [];
     if (!sheet) return note ? wrap(printable(note), width).slice(0, 2).map(context.style.dim) : [];
-    const input = sheet.input?.render(width) ?? [];
+    const input = answer ? [answer] : [];
     return [...wrap(sheet.text, width).slice(0, most - input.length), ...input];
   }
 
@@ -161,7 +173,7 @@ export class Frame {
     const hints = (back ?? popup.sheet?.hints?.() ?? hintsFor(popup)).map(
       ([key, does]) => `${cyan(key)} ${dim(does)}`,
     );
-    while (hints.length > 2 && visibleWidth(hints.join('  ')) > width) hints.splice(-2, 1);
+    while (hints.length > 2 && widthOf(hints.join('  ')) > width) hints.splice(-2, 1);
     return hints.join('  ');
   }
 }
@@ -184,6 +196,6 @@ function aboutLine({ fork, hit }: Item, width: number, style: Style): string {
 /** The end of a path says the most. */
 function endOf(path: string, width: number): string {
   let end = path;
-  while (visibleWidth(end) > width && /.\/.+\//.test(end)) end = end.replace(/^(…\/)?.[^/]*/, '…');
+  while (widthOf(end) > width && /.\/.+\//.test(end)) end = end.replace(/^(…\/)?.[^/]*/, '…');
   return end;
 }

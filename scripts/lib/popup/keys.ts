@@ -52,11 +52,11 @@ export const BINDINGS: Binding[] = [
   { keys: ['left'], help: ['← →', 'choose a turn'], press: ({ preview }) => preview.stepTurn(-1) },
   { keys: ['right'], press: ({ preview }) => preview.stepTurn(1) },
   {
-    keys: ['pageUp'],
+    keys: ['pageup'],
     help: ['pgup pgdn', 'scroll the preview'],
     press: ({ preview }) => preview.scroll(-10),
   },
-  { keys: ['pageDown'], press: ({ preview }) => preview.scroll(10) },
+  { keys: ['pagedown'], press: ({ preview }) => preview.scroll(10) },
   {
     keys: ['ctrl+f'],
     help: ['^F', 'fork'],

@@ -9,9 +9,9 @@ import { highlighted, projectName } from '../ui/hits.ts';
 import type { Style } from '../ui/style.ts';
 import { branchesOf, COLOURS } from '../ui/tree.ts';
 import { age } from '../ui/units.ts';
-import { clamp, spread } from './cells.ts';
+import { breakLine, clamp, spread } from './cells.ts';
+import { carryColours } from './colours.ts';
 import type { Item, Listing } from './listing.ts';
-import { wrapTextWithAnsi } from './toolkit.ts';
 
 const HIT_HEIGHT = 3;
 
@@ -103,7 +103,7 @@ function hitLines(
   const mark = fork ? style[COLOURS[fork.state]](MARKS[fork.state]) : style.dim('▪');
   const facts = [width >= 44 && clip(projectName(hit), 14), age(hit.updated_at)];
   const snippet = highlighted(around(hit, width), style);
-  const [first = '', second = ''] = wrapTextWithAnsi(snippet, Math.max(2, width - 2));
+  const [first = '', second = ''] = carryColours(breakLine(snippet, width - 2));
   return [
     spread(
       `${mark} ${name(oneLine(hit.title))}`,

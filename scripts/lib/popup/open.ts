@@ -7,7 +7,7 @@ import { onWarning } from '../system/output.ts';
 import { Frame } from './frame.ts';
 import { BINDINGS } from './keys.ts';
 import { Popup } from './popup.ts';
-import { ProcessTerminal, setCapabilities, TuiAltScreen } from './toolkit.ts';
+import { Terminal } from './terminal.ts';
 
 const LOOK_EVERY_MS = 700;
 const QUIET_MS = 250;
@@ -22,21 +22,10 @@ export async function runPopup(from: string | undefined, context: Context): Prom
       ? undefined
       : await findSource(await loadLiveTree(), from, caller);
 
-  // Left to itself, the library would ask tmux about links, of which the popup draws none.
-  setCapabilities({ images: null, trueColor: true, hyperlinks: false });
-  const terminal = new ProcessTerminal();
-  const tui = new TuiAltScreen(terminal, true, undefined, { wheelScrollLines: 3 });
-  const popup = new Popup({ ...context, caller }, BINDINGS, () => tui.requestRender());
+  const terminal = new Terminal((width, height) => frame.draw(width, height));
+  const popup = new Popup({ ...context, caller }, BINDINGS, () => terminal.redraw());
   const { listing, preview } = popup;
-  const frame = new Frame(popup);
-  const screen = {
-    capturesViewportInput: true,
-    render: (width: number) => frame.draw(width, terminal.rows),
-    handleInput: (key: string) => popup.press(key),
-    handleMouse: (event: Parameters<Frame['mouse']>[0]) =>
-      frame.mouse(event) ? { handled: true, render: true } : undefined,
-    invalidate() {},
-  };
+  const frame: Frame = new Frame(popup);
   onWarning((text) => popup.warn(text));
   listing.withClosed = Boolean(named?.node?.closed_at);
   await listing.look();
@@ -46,10 +35,7 @@ export async function runPopup(from: string | undefined, context: Context): Prom
   process.on('SIGHUP', hangUp).on('SIGTERM', hangUp);
   process.stdin.on('end', hangUp).on('error', hangUp);
   process.stdout.on('error', hangUp);
-  tui.setLayoutRoot(screen);
-  tui.setFocus(screen);
-  tui.start();
-  tui.renderNow();
+  terminal.start({ key: (key) => popup.press(key), mouse: (mouse) => frame.mouse(mouse) });
 
   const opening = setTimeout(() => void listing.openSearch(), SEARCH_AFTER_MS);
   const stopLooking = keepLooking(popup);
@@ -58,9 +44,7 @@ export async function runPopup(from: string | undefined, context: Context): Prom
   stopLooking();
   listing.close();
   preview.close();
-  // Such a terminal reports the last key's release, which would reach the shell.
-  if (terminal.kittyProtocolActive) await terminal.drainInput();
-  tui.stop({ preserveScreen: true });
+  terminal.stop();
   process.off('SIGHUP', hangUp).off('SIGTERM', hangUp);
   onWarning(context.note);
   return result;

@@ -1,10 +1,11 @@
 import type { Context, Result } from '../cli/command.ts';
 import { messageOf } from '../system/errors.ts';
 import { printable } from './cells.ts';
+import type { Key } from './input.ts';
+import { LineInput } from './line-input.ts';
 import { Listing } from './listing.ts';
 import { Preview } from './preview.ts';
-import { type Hint, lineInput, type Sheet, typeInto } from './sheet.ts';
-import { type Input, type KeyId, matchesKey } from './toolkit.ts';
+import type { Hint, Sheet } from './sheet.ts';
 
 const NOTHING: Result = { json: null, text: () => '' };
 
@@ -12,7 +13,7 @@ const NOTHING: Result = { json: null, text: () => '' };
 export class Popup {
   readonly listing: Listing;
   readonly preview: Preview;
-  readonly query: Input;
+  readonly query: LineInput;
   sheet?: Sheet;
   showsKeys = false;
   pressedAt = 0;
@@ -23,7 +24,7 @@ export class Popup {
 
   private settle!: (result: Result) => void;
   private leaving?: Result;
-  private typedAhead: string[] = [];
+  private typedAhead: Key[] = [];
   private warnings: string[] = [];
 
   constructor(
@@ -34,35 +35,34 @@ export class Popup {
     const { caller, style } = context;
     this.listing = new Listing(caller, changed);
     this.preview = new Preview(style, changed);
-    this.query = lineInput(style.cyan('❯ '), 'Type to search all history', style.dim);
+    this.query = new LineInput('Type to search all history', style);
     this.left = new Promise((resolve) => (this.settle = resolve));
   }
 
-  press(key: string): void {
+  press(key: Key): void {
     const { sheet, listing, showsKeys } = this;
     this.pressedAt = Date.now();
-    if (matchesKey(key, 'ctrl+c')) return this.leave({ ...NOTHING, exitCode: 130 });
+    if (key.name === 'ctrl+c') return this.leave({ ...NOTHING, exitCode: 130 });
     if (this.leaving) return;
     if (this.doing !== undefined) return void this.typedAhead.push(key);
-    if (sheet?.answer && !matchesKey(key, 'escape')) return sheet.answer(key);
+    if (sheet?.answer && key.name !== 'escape') return sheet.answer(key);
     this.sheet = undefined;
-    this.showsKeys =
-      !showsKeys && (matchesKey(key, 'f1') || (!listing.query && isQuestionMark(key)));
-    if (this.showsKeys || (showsKeys && isQuestionMark(key))) return;
-    if ((sheet?.answer || showsKeys) && matchesKey(key, 'escape')) return;
+    this.showsKeys = !showsKeys && (key.name === 'f1' || (!listing.query && key.name === '?'));
+    if (this.showsKeys || (showsKeys && key.name === '?')) return;
+    if ((sheet?.answer || showsKeys) && key.name === 'escape') return;
 
-    const binding = this.bindings.find(({ keys }) => keys.some((id) => matchesKey(key, id)));
+    const binding = this.bindings.find(({ keys }) => keys.includes(key.name));
     if (binding) {
       // Keys that arrive together get no drawing in between.
       this.preview.show(listing.selected, listing.query);
       return binding.press(this);
     }
-    typeInto(this.query, key);
+    this.query.press(key);
     this.search();
   }
 
   clearQuery(): void {
-    this.query.setValue('');
+    this.query.clear();
     this.search();
   }
 
@@ -104,8 +104,8 @@ export class Popup {
   }
 
   private search(): void {
-    if (this.query.getValue() !== this.listing.query) this.preview.wanted = undefined;
-    this.listing.search(this.query.getValue());
+    if (this.query.value !== this.listing.query) this.preview.wanted = undefined;
+    this.listing.search(this.query.value);
   }
 
   private showWarnings(): void {
@@ -117,10 +117,8 @@ export class Popup {
   }
 }
 
-const isQuestionMark = (key: string): boolean => matchesKey(key, '?') || matchesKey(key, 'shift+/');
-
 export interface Binding {
-  keys: KeyId[];
+  keys: Key['name'][];
   /** Its line in the list of keys. */
   help?: Hint;
   press(popup: Popup): void;

@@ -1,5 +1,4 @@
-import stringWidth from 'string-width';
-import { harmless } from '../system/text.ts';
+import { widthOf } from './width.ts';
 
 /** In a fitted table, this invisible mark stands where the last column starts, and wraps. */
 export const LAST_COLUMN = '\u2063';
@@ -46,10 +45,4 @@ function cutTo(cell: string, width: number): string {
   if (widthOf(cell) <= width) return cell;
   let left = width - 1;
   return `${cell.replace(/\x1b\[\d+m|\P{M}\p{M}*/gu, (part) => (part.startsWith('\x1b') || (left -= widthOf(part)) >= 0 ? part : ''))}…`;
-}
-
-/** Loading string-width takes half a Node start, so cells that are plainly narrow do without it. */
-function widthOf(cell: string): number {
-  const text = cell.includes('\x1b') ? harmless(cell) : cell;
-  return /^[ -~←…·\u2500-\u257f]*$/.test(text) ? text.length : stringWidth(text);
 }
