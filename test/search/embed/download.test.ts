@@ -9,6 +9,7 @@ import { inSandbox } from '../../support/sandbox.ts';
 import { REWORDED, search, without, writeTalks } from '../vectors/support.ts';
 
 const NAME = 'Xenova/all-MiniLM-L6-v2';
+const REVISION = '751bff37182d3f1213fa05d7196b954e230abad9';
 const WEIGHTS = 'onnx/model_quantized.onnx';
 
 /** A sandbox whose hub is on loopback and has the real model. `hub.midway` meets the weights. */
@@ -18,7 +19,7 @@ const withHub = (run) =>
     const hub = { asked: [], midway: undefined };
     const server = await serve(async ({ url }, response) => {
       hub.asked.push(url);
-      const [, name] = url.split(`/${NAME}/resolve/main/`);
+      const [, name] = url.split(`/${NAME}/resolve/${REVISION}/`);
       if (!name) return response.writeHead(401).end();
       const bytes = fs.readFileSync(join(source, name));
       const half = bytes.length >> 1;

@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream, renameSync, rmSync } from 'node:fs
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import writeFileAtomic from 'write-file-atomic';
-import { codeOf, ForkmuxError, messageOf } from '../../system/errors.ts';
+import { codeOf, ForkmuxError } from '../../system/errors.ts';
 import { makeFolder, readText } from '../../system/files.ts';
 import {
   CHECKSUMS,
@@ -13,8 +13,10 @@ import {
   isStatic,
   type LocalModel,
   outlineName,
+  revisionOf,
   weightNames,
 } from './models.ts';
+import { reasonOf, request } from './network.ts';
 import { loadRuntime } from './transformer.ts';
 
 type OnBytes = (done: number, total: number) => void;
@@ -40,10 +42,9 @@ export async function downloadModel(model: LocalModel, onBytes?: OnBytes): Promi
     await write(CHECKSUMS, await checksumsOf(model.folder, names));
   } catch (error) {
     if (error instanceof ForkmuxError || codeOf(error) === 'ENOSPC') throw error;
-    const cause = messageOf((error as Error).cause ?? error) || 'the connection failed';
     throw new ForkmuxError(
       'model_unavailable',
-      `Cannot download ${model.name} from ${hubAddress()}: ${cause}. Keyword search works without it. Try forkmux index --all when online, or set embedding.model to a folder that holds the model.`,
+      `Cannot download ${model.name} from ${hubAddress()}: ${reasonOf(error)}. Keyword search works without it. Try forkmux index --all when online, or set embedding.model to a folder that holds the model.`,
     );
   }
 }
@@ -71,8 +72,9 @@ async function checksumsOf(folder: string, names: string[]): Promise<string> {
 
 /** Saves the first of these files that the model has, and gives its name. */
 async function saveFirst(model: LocalModel, names: string[], onBytes?: OnBytes): Promise<string> {
+  const revision = revisionOf(model);
   for (const name of names) {
-    const response = await fetch(`${hubAddress()}/${model.name}/resolve/main/${name}`);
+    const response = await request(`${hubAddress()}/${model.name}/resolve/${revision}/${name}`);
     if (response.ok) return save(response, join(model.folder, name), onBytes).then(() => name);
     await response.body?.cancel();
     const { status } = response;
@@ -81,7 +83,7 @@ async function saveFirst(model: LocalModel, names: string[], onBytes?: OnBytes):
     }
     if (status !== 404) throw new Error(`it answered ${status} for ${name}`);
   }
-  throw new Error(`it has no ${names.join(' or ')}`);
+  throw new Error(`it has no ${names.join(' or ')} at revision ${revision}`);
 }
 
 async function save(response: Response, path: string, onBytes?: OnBytes): Promise<void> {

@@ -3,9 +3,15 @@ import { join } from 'node:path';
 import { parseJson, readText, sizeOf } from '../../system/files.ts';
 import { cachePath, userPath } from '../../system/paths.ts';
 
+/** Ranking was measured with the files of this commit, which a later push cannot change. */
+const DEFAULT_MODEL = {
+  name: 'Xenova/all-MiniLM-L6-v2',
+  revision: '751bff37182d3f1213fa05d7196b954e230abad9',
+};
+
 const PRESETS = new Map([
-  ['english', 'Xenova/all-MiniLM-L6-v2'],
-  ['all-MiniLM-L6-v2', 'Xenova/all-MiniLM-L6-v2'],
+  ['english', DEFAULT_MODEL.name],
+  ['all-MiniLM-L6-v2', DEFAULT_MODEL.name],
   ['multilingual', 'sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2'],
 ]);
 
@@ -52,6 +58,9 @@ export function localModel(typed = 'english'): LocalModel {
   }
   return { name, folder: '', fromHub: false };
 }
+
+export const revisionOf = ({ name }: LocalModel): string =>
+  name === DEFAULT_MODEL.name ? DEFAULT_MODEL.revision : 'main';
 
 export const configIn = (folder: string): ModelConfig =>
   parseJson<ModelConfig>(readText(join(folder, 'config.json'))) ?? {};

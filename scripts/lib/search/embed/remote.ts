@@ -1,9 +1,10 @@
 import { MASK, maskSecrets } from '../../conversation/secrets.ts';
-import { ForkmuxError, messageOf } from '../../system/errors.ts';
+import { ForkmuxError } from '../../system/errors.ts';
 import { parseJson } from '../../system/files.ts';
 import { oneLine, plural } from '../../system/text.ts';
 import { pause } from '../../system/wait.ts';
 import type { Embedder, Purpose } from './embedder.ts';
+import { reasonOf, request } from './network.ts';
 
 /** OpenAI takes 2,048 texts and 300,000 tokens a request. A passage can reach 2,000 tokens. */
 const BATCH = 96;
@@ -25,14 +26,14 @@ interface Answer {
 }
 
 export function openRemote(server: Server, purpose: Purpose): Embedder {
-  const request = requestFor(server);
+  const target = targetOf(server);
   const patience = purpose === 'query' ? { tries: 1, seconds: 5 } : { tries: 6, seconds: 120 };
   const redact = async (text: string): Promise<string> =>
     (await maskSecrets(text)).text.replace(ENCODED, MASK);
   const failure = (cause: string, cure: string): ForkmuxError =>
     new ForkmuxError(
       'embedder_failed',
-      `${server.provider} at ${request.url} ${withoutKey(cause)}. ${cure}.`,
+      `${server.provider} at ${target.url} ${withoutKey(cause)}. ${cure}.`,
     );
 
   async function post(input: string[], tried = 1): Promise<Answer | undefined> {
@@ -44,19 +45,21 @@ export function openRemote(server: Server, purpose: Purpose): Embedder {
     let response: Response;
     let text: string;
     try {
-      response = await fetch(request.url, {
+      response = await request(target.url, {
         method: 'POST',
         // The text goes to the configured address and no other.
         redirect: 'manual',
-        headers: request.headers,
+        headers: target.headers,
         body: JSON.stringify({ model: server.model, input, dimensions: server.dimension }),
         signal: AbortSignal.timeout(patience.seconds * 1000),
       });
       text = await response.text();
     } catch (error) {
       if (tried < Math.min(patience.tries, 3)) return retry(backOff);
-      const cause = messageOf((error as Error).cause ?? error) || 'the connection failed';
-      throw failure(`does not answer: ${cause}`, 'Start the server, or correct embedding.url');
+      throw failure(
+        `does not answer: ${reasonOf(error)}`,
+        'Start the server, or correct embedding.url',
+      );
     }
     const answer = parseJson<Answer>(text);
     if (response.ok) return answer;
@@ -96,7 +99,7 @@ export function openRemote(server: Server, purpose: Purpose): Embedder {
   };
 }
 
-function requestFor({ provider, url }: Server): { url: string; headers: Record<string, string> } {
+function targetOf({ provider, url }: Server): { url: string; headers: Record<string, string> } {
   const headers = { 'content-type': 'application/json' };
   const under = (base: string, path: string): string =>
     `${base.includes('://') ? '' : 'http://'}${base.replace(/\/+$/, '')}${path}`;
