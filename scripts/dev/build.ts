@@ -6,6 +6,7 @@ import { build, type BuildOptions, type Plugin } from 'esbuild';
 import manifest from '../../package.json';
 import { packageRoot } from '../lib/system/paths.ts';
 import { collectCatalog } from './catalog.ts';
+import { thirdPartyLicences } from './licences.ts';
 import { isBundledRuntime, nativeLibraries } from './native.ts';
 
 /** Small packages that most commands need. Every other one gets a bundle that commands share. */
@@ -20,6 +21,7 @@ const EXTERNAL = Object.entries(manifest)
 
 const dist = join(packageRoot, 'dist');
 const shared = new Set<string>();
+const bundled = new Set<string>();
 const sharedName = (name: string): string =>
   `vendor-${name.replace(/\W+/g, '-').replace(/^-/, '')}`;
 
@@ -46,7 +48,7 @@ const sharePackages: Plugin = {
 };
 
 async function bundle(name: string, source: string, options: BuildOptions = {}): Promise<void> {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     stdin: { contents: source, resolveDir: join(packageRoot, 'scripts') },
     bundle: true,
     platform: 'node',
@@ -59,8 +61,14 @@ async function bundle(name: string, source: string, options: BuildOptions = {}):
     plugins: [nativeLibraries, sharePackages],
     ...options,
     define: { 'import.meta.url': '__filename', ...options.define },
+    absWorkingDir: packageRoot,
+    metafile: true,
     write: false,
   });
+  for (const { inputs } of Object.values(metafile.outputs)) {
+    for (const [file, { bytesInOutput }] of Object.entries(inputs))
+      if (bytesInOutput > 0) bundled.add(file);
+  }
   const { text } = outputFiles[0]!;
   const hash = createHash('sha256').update(text).digest('hex');
   const mode = text.startsWith('#!') ? 0o755 : 0o644;
@@ -124,3 +132,4 @@ await Promise.all(
     }),
   ),
 );
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), thirdPartyLicences(bundled));

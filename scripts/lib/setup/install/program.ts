@@ -11,6 +11,7 @@ import { packageRoot } from '../../system/paths.ts';
 /** What the program needs to run and to install itself again, besides its native packages. */
 const OWN_FILES = [
   'package.json',
+  'LICENSE',
   'bin',
   'dist',
   'skills',
