@@ -7,8 +7,12 @@ import { replaceFile } from './files.ts';
 const unsaved: (() => void)[] = [];
 const vendors = new Map<string, unknown>();
 
-/** The shared packages, and those of Node's modules that take a millisecond or more to load. */
-const SLOW = /^(\.\/vendor-|node:(async_hooks|child_process|crypto|os|stream|zlib|\w+\/promises))/;
+/**
+ * The shared packages, and those of Node's modules that take a millisecond or more to load. wink-nlp
+ * would refuse a stand-in for its model.
+ */
+const SLOW =
+  /^(\.\/vendor-(?!wink)|node:(async_hooks|child_process|crypto|os|stream|zlib|\w+\/promises))/;
 
 /**
  * Loads dist/<name>.cjs and keeps its compiled code beside it, which takes about a third off a
