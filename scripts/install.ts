@@ -51,15 +51,21 @@ export default defineCommand<InstallInput, Change[]>({
     const parts = await loadParts();
     const plan = (): Change[] => planInstall(parts, { ...choices, commands: readCatalog() });
     const changes = dryRun ? plan() : await applyChanges(plan);
-    const outcome = changes.some(({ apply }) => apply)
-      ? dryRun
-        ? 'Nothing was changed.'
-        : 'Installed. Start Claude Code in tmux, and type /fork-that NAME. In Codex it is $fork-that.'
-      : 'Already installed and up to date.';
     return {
       json: changes,
       text: (style) =>
-        [...changeLines(changes, style), outcome, pathAdvice() ?? []].flat().join('\n'),
+        [...changeLines(changes, style), outcomeOf(changes, dryRun), pathAdvice() ?? []]
+          .flat()
+          .join('\n'),
     };
   },
 });
+
+function outcomeOf(changes: Change[], dryRun = false): string {
+  const isWhole = !changes.some(({ cure }) => cure);
+  if (isWhole && !changes.some(({ apply }) => apply)) return 'Already installed and up to date.';
+  if (dryRun) return 'Nothing was changed.';
+  return isWhole
+    ? 'Installed. Start Claude Code in tmux, and type /fork-that NAME. In Codex it is $fork-that.'
+    : 'Installed, except for what is read-only. When you have seen to that, forkmux doctor checks it.';
+}

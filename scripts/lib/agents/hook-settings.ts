@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type JSONPath } from 'jsonc-parser';
 import { ForkmuxError } from '../system/errors.ts';
 import { isObject } from '../system/files.ts';
@@ -34,7 +35,8 @@ export function withHooks(
     const groups = present[event] ?? [];
     const added = wanted[event] ?? [];
     const mine = groups.filter((group) => ours(group).includes(true));
-    if (JSON.stringify(mine) === JSON.stringify(added)) continue;
+    // A tool that writes the file for the user may sort its keys.
+    if (isDeepStrictEqual(structuredClone(mine), added)) continue;
 
     const isWhollyOurs = (group: HookGroup): boolean =>
       mine.includes(group) && !ours(group).includes(false);

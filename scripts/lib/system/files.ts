@@ -141,7 +141,7 @@ export function saveJson(path: string, value: unknown): void {
 }
 
 // write-file-atomic would replace a dangling link instead of writing through it.
-function endOfLink(path: string): string {
+export function endOfLink(path: string): string {
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   return isLink ? resolve(dirname(path), readlinkSync(path)) : path;
 }

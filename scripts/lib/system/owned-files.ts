@@ -62,7 +62,9 @@ export function editFile(path: string, detail: string, edit: (text: string) => s
       lock.assertHeld();
       saveFile(path, text);
     });
-  return [{ action: existsSync(path) ? 'update' : 'add', path, detail, apply }];
+  return [
+    { action: existsSync(path) ? 'update' : 'add', path, detail, apply, addition: () => edit('') },
+  ];
 }
 
 const asideOf = (path: string): string => `${path}.before-forkmux`;
@@ -76,9 +78,13 @@ function contentOf(path: string): string | undefined {
 }
 
 export interface Change {
-  /** `keep` tells of a file of the user's that stands where ours would. */
+  /** `keep` tells of a file of the user's that stands where ours would, or is read-only. */
   action: 'add' | 'update' | 'remove' | 'replace' | 'restore' | 'keep';
   path: string;
   detail?: string;
+  /** What the user can do in our place, where we cannot write. */
+  cure?: string;
   apply?(): void | Promise<void>;
+  /** For an edit inside a file of the user's: the text that is ours. */
+  addition?(): string;
 }

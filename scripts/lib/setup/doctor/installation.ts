@@ -14,6 +14,7 @@ import { programFolder } from '../../system/installed.ts';
 import { shortPath } from '../../system/paths.ts';
 import { plural } from '../../system/text.ts';
 import { loadParts } from '../install/install.ts';
+import { withoutReadOnly } from '../install/read-only.ts';
 
 const INSTALL = 'Run: forkmux install';
 
@@ -34,9 +35,10 @@ function checkPart(part: Part, options: InstallOptions, cwd: string): Verdict | 
   if (first) {
     const state = first.action === 'add' ? 'missing' : 'not up to date';
     const more = others.length > 0 ? `, and ${plural(others.length, 'other file')}` : '';
+    const locked = withoutReadOnly(changes).find(({ cure }) => cure);
     return (part.isVital?.(first) ? failure : warning)(
       `${state}: ${shortPath(first.path)}${more}`,
-      INSTALL,
+      locked ? `${shortPath(locked.path)} is read-only. forkmux install says what to do.` : INSTALL,
     );
   }
   if (changes.length > 0) {

@@ -10,6 +10,7 @@ import { withLock } from '../../system/lock.ts';
 import { type Change, editFile } from '../../system/owned-files.ts';
 import { manual } from './manual.ts';
 import { program } from './program.ts';
+import { withoutReadOnly } from './read-only.ts';
 import { getForkedScripts, shellPrograms } from './shortcuts.ts';
 import { tmuxKeys } from './tmux-keys.ts';
 
@@ -31,11 +32,11 @@ export function planInstall(parts: Part[], options: InstallOptions): Change[] {
   const choice = mode
     ? editFile(configFile(), `mode ${mode}`, (text) => withSettings(text, { mode }))
     : [];
-  return [...parts.flatMap((part) => part.install(options)), ...choice];
+  return withoutReadOnly([...parts.flatMap((part) => part.install(options)), ...choice]);
 }
 
 export const planUninstall = (parts: Part[]): Change[] =>
-  parts.toReversed().flatMap((part) => part.uninstall());
+  withoutReadOnly(parts.toReversed().flatMap((part) => part.uninstall()));
 
 /**
  * Makes the whole plan before the first change, so a file that cannot be read stops everything.
