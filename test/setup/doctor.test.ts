@@ -22,7 +22,7 @@ test(
     assert.is(sound.exitCode, 0);
     assert.equal(
       Object.entries(sound).filter(
-        ([name, found]) => name !== 'search' && /^(warning|failed)/.test(found),
+        ([name, found]) => name !== 'hnswlib-node' && /^(warning|failed)/.test(found),
       ),
       [],
     );

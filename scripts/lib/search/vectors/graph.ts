@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, rmSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { HierarchicalNSW } from 'hnswlib-node';
+import { bestEffort } from '../../system/errors.ts';
 import { namesIn, parseJson } from '../../system/files.ts';
+import { cachePath } from '../../system/paths.ts';
 import { type Index, indexFolder } from '../store/database.ts';
 import { meanOf } from './math.ts';
 
@@ -81,10 +84,15 @@ export function removeGraphs(except?: string): void {
   }
 }
 
-export const loadHnswlib = (): Promise<typeof import('hnswlib-node') | undefined> =>
+/** Where the command that `doctor` gives compiles it, for every copy of forkmux and its updates. */
+export const hnswlibPrefix = (): string => cachePath('hnswlib');
+
+type Hnswlib = typeof import('hnswlib-node');
+
+export const loadHnswlib = (): Promise<Hnswlib | undefined> =>
   import('hnswlib-node').then(
     (library) => library.default,
-    () => undefined,
+    () => bestEffort(() => createRequire(join(hnswlibPrefix(), 'lib/'))('hnswlib-node') as Hnswlib),
   );
 
 /** hnswlib trusts what it reads, so a file that is not as we left it is never given to it. */

@@ -2,6 +2,7 @@ import type { Checks, Finding, InstallOptions } from '../../agents/setup.ts';
 import type { Caller } from '../../conversation/caller.ts';
 import { type LiveTree, loadLiveTree } from '../../live/live-tree.ts';
 import { messageOf } from '../../system/errors.ts';
+import { checkHnswlib } from './hnswlib.ts';
 import { installationChecks } from './installation.ts';
 import { agentChecks, checkGit, checkNode, checkTmux } from './programs.ts';
 import { checkConfig, checkConversation, checkForks, checkStateFile } from './state.ts';
@@ -16,6 +17,7 @@ export async function doctor(options: InstallOptions, caller: Caller): Promise<F
     tmux: checkTmux,
     ...agentChecks(),
     git: checkGit,
+    'hnswlib-node': checkHnswlib,
     ...(await installationChecks(options, caller.cwd)),
     config: checkConfig,
     // Before the first look, which mends a corrupt file.

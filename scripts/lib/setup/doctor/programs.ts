@@ -1,3 +1,5 @@
+import { satisfies } from 'semver';
+import { engines } from '../../../../package.json';
 import type { Agent } from '../../agents/agent.ts';
 import { AGENTS } from '../../agents/registry.ts';
 import { type Checks, failure, ok, type Verdict, warning } from '../../agents/setup.ts';
@@ -7,9 +9,11 @@ import { installAdvice } from '../system-packages.ts';
 
 export function checkNode(): Verdict {
   const { node } = process.versions;
+  if (satisfies(node, engines.node)) return ok(`${node}, ${shortPath(process.execPath)}`);
+  const cure = `Install a Node that is ${engines.node}.`;
   return isBefore(node, '20')
-    ? failure(`${node} is too old for forkmux`, 'Install Node 20 or later.')
-    : ok(`${node}, ${shortPath(process.execPath)}`);
+    ? failure(`${node} is too old for forkmux`, cure)
+    : warning(`${node} is not one that all of forkmux's packages support`, cure);
 }
 
 export async function checkTmux(): Promise<Verdict> {
