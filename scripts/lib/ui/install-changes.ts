@@ -10,6 +10,6 @@ export function changeLines(changes: Change[], style: Style): string[] {
     const line = `${paint(action.padEnd(7))} ${harmless(shortPath(path))}`;
     return detail ? `${line} ${style.dim(`(${detail})`)}` : line;
   });
-  const cures = changes.flatMap(({ cure }) => (cure ? `\n${harmless(cure)}\n` : []));
-  return [...lines, ...cures];
+  const cures = changes.flatMap(({ cure }) => (cure ? ['', harmless(cure)] : []));
+  return cures.length > 0 ? [...lines, ...cures, ''] : lines;
 }
