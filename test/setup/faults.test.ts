@@ -45,9 +45,10 @@ function chosenSteps(steps, fault) {
     // A write that fails is undone in the same way at whichever call it fails.
     if (fault !== 'SIGKILL')
       return step.replace(/^\w+ /, '').replace(isTheirs ? /\.\d+$/ : /[^/]+$/, '');
-    return isTheirs || step.includes('/program') ? step : step.split(' ')[0];
+    return isTheirs || step.includes(PROGRAM) ? step : step.split(' ')[0];
   };
-  const kinds = steps.map(kindOf);
+  // Codex has a folder for each command.
+  const kinds = steps.map((step) => kindOf(step.replace(/(?<=\.codex\/skills\/)[^/]+/, 'NAME')));
   return kinds.flatMap((kind, at) => (EVERY_STEP || kinds.indexOf(kind) === at ? [at + 1] : []));
 }
 
