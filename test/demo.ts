@@ -1,4 +1,5 @@
 /** `npm start -- --demo`: the real Claude Code and forkmux in a throwaway home, on the scripted model. */
+import { provide } from '../scripts/dev/programs.ts';
 import { sandbox } from './support/sandbox.ts';
 
 const TOUR = `The model here is scripted: it only echoes you. Try:
@@ -10,6 +11,7 @@ if (!process.stdin.isTTY) {
   console.error('The demo opens tmux, so run it in a terminal.');
   process.exit(1);
 }
+if ((await provide(['tmux'])).length > 0) process.exit(1);
 
 const box = await sandbox({ folder: 'demo' });
 const ended = new AbortController();

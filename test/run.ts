@@ -1,20 +1,31 @@
 /**
  * Runs each uvu test file in a process of its own, with a temporary home and an environment built
- * from nothing. Arguments narrow the files: `npm test -- e2e/off tree`.
+ * from nothing. docs/testing.md has the options.
  */
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { parseArgs } from 'node:util';
 import { execa } from 'execa';
+import { provide } from '../scripts/dev/programs.ts';
+import { isQuick, saveTimes, testFiles } from './suites.ts';
 import { networkEnv } from './support/network.ts';
 import { root } from './support/sandbox.ts';
 
-const filters = process.argv.slice(2);
-const files = readdirSync(`${root}test`, { recursive: true })
-  .filter((file) => file.endsWith('.test.ts') && !file.includes('node_modules'))
-  .filter((file) => filters.length === 0 || filters.some((part) => `test/${file}`.includes(part)))
-  .sort();
+/** Some tests need these, and are skipped without. */
+const OPTIONAL = ['ps', 'lsof', 'zsh', 'fish', 'groff', 'fzf', 'jq', 'openssl'];
+
+const flag = { type: 'boolean' };
+const { values: flags, positionals: words } = parseArgs({
+  allowPositionals: true,
+  options: { all: flag, 'except-quick': flag, 'no-skips': flag, 'save-times': flag },
+});
+const files = testFiles()
+  .filter((file) => words.length === 0 || words.some((word) => `test/${file}`.includes(word)))
+  .filter((file) => flags.all || words.length > 0 || isQuick(file))
+  .filter((file) => !flags['except-quick'] || !isQuick(file));
 const settings = Object.entries(process.env).filter(([name]) => name.startsWith('FORKMUX_TEST_'));
-const totals = { passed: 0, failed: 0 };
+const totals = { passed: 0, failed: 0, skipped: 0 };
+const times = {};
 
 async function runFile(file) {
   const home = mkdtempSync('/tmp/fm-home-');
@@ -39,15 +50,21 @@ async function runFile(file) {
   rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 
   const count = (label) => Number(all.match(new RegExp(`${label}: +(\\d+)`))?.[1] ?? 0);
-  const ok = !failed && count('Total') > 0;
-  totals.passed += count('Passed');
-  totals.failed += ok ? 0 : Math.max(1, count('Total') - count('Passed'));
-  const seconds = ((Date.now() - started) / 1000).toFixed(1);
-  console.log(
-    `${ok ? 'ok  ' : 'FAIL'} ${file} (${count('Passed')}/${count('Total')}, ${seconds} s)`,
-  );
+  const [total, passed, skipped] = ['Total', 'Passed', 'Skipped'].map(count);
+  const ok = !failed && total + skipped > 0;
+  totals.passed += passed;
+  totals.skipped += skipped;
+  totals.failed += ok ? 0 : Math.max(1, total - passed);
+  const seconds = (Date.now() - started) / 1000;
+  if (ok) times[file] = Math.ceil(seconds);
+  const counts = `${passed}/${total}${skipped > 0 ? `, ${skipped} skipped` : ''}`;
+  console.log(`${ok ? 'ok  ' : 'FAIL'} ${file} (${counts}, ${seconds.toFixed(1)} s)`);
   if (!ok) console.log(all);
+  else for (const line of all.match(/^Needs .*/gm) ?? []) console.log(`     ${line}`);
 }
+
+if (!process.env.FORKMUX_TEST_TMUX && (await provide(['tmux'])).length > 0) process.exit(1);
+if (flags.all) await provide(OPTIONAL);
 
 const jobs = Number(process.env.FORKMUX_TEST_JOBS ?? Math.min(availableParallelism(), 4));
 await Promise.all(
@@ -55,5 +72,7 @@ await Promise.all(
     while (files.length > 0) await runFile(files.shift());
   }),
 );
-console.log(`${totals.passed} passed, ${totals.failed} failed`);
-process.exitCode = totals.failed > 0 || totals.passed === 0 ? 1 : 0;
+if (flags['save-times']) saveTimes(times);
+const { passed, failed, skipped } = totals;
+console.log(`${passed} passed, ${failed} failed, ${skipped} skipped`);
+process.exitCode = failed > 0 || passed === 0 || (flags['no-skips'] && skipped > 0) ? 1 : 0;

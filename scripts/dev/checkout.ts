@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { $ } from 'zx/core';
+import { execa } from 'execa';
 import { packageRoot } from '../lib/system/paths.ts';
 
 /** Runs a program on this terminal, and ends this script if it fails. */
-export async function step(...argv: string[]): Promise<void> {
-  const { exitCode } = await $({ stdio: 'inherit', nothrow: true })`${argv}`;
+export async function step(program: string, ...words: string[]): Promise<void> {
+  const { exitCode } = await execa(program, words, { stdio: 'inherit', reject: false });
   if (exitCode !== 0) process.exit(exitCode ?? 1);
 }
 

@@ -13,7 +13,7 @@ const claude = findProgram(process.env.FORKMUX_CLAUDE ?? 'claude');
 
 await build();
 if (options.includes('--demo') || (!claude && (await wantsDemo()))) {
-  await step('sh', inCheckout('scripts/dev/dependencies.sh'), 'tests');
+  await step(process.execPath, inCheckout('scripts/dev/dependencies.js'), 'clients');
   await step(process.execPath, '--import', 'tsx', inCheckout('test/demo.ts'));
 } else if (claude) {
   await forkmux('install', ...options, ...(interactive ? [] : ['--yes']));

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { findProgram } from '../../scripts/lib/system/programs.ts';
+import { testWith } from '../support/needs.ts';
 import { inSandbox } from '../support/sandbox.ts';
 
 const SHELLS = {
@@ -16,7 +17,7 @@ const SHELLS = {
 
 for (const [name, [options, load]] of Object.entries(SHELLS)) {
   const [shell] = name.split(' ');
-  (findProgram(shell) ? test : test.skip)(
+  testWith(shell)(
     `${name} completes commands, options, values, forks, snapshots and folders`,
     inSandbox(async (box) => {
       const agent = await box.claude();
@@ -55,7 +56,7 @@ for (const [name, [options, load]] of Object.entries(SHELLS)) {
   );
 }
 
-(findProgram('groff') ? test : test.skip)(
+testWith('groff')(
   'the installed man page renders with no warning',
   inSandbox(async (box) => {
     await box.json(['install', '--yes']);

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { findProgram } from '../../scripts/lib/system/programs.ts';
 import { projectScene } from '../support/editing.ts';
 import { answers } from '../support/exploring.ts';
+import { testWith } from '../support/needs.ts';
 import { until } from '../support/poll.ts';
 import { inSandbox, root } from '../support/sandbox.ts';
 import { conversation } from '../support/scene.ts';
@@ -15,12 +16,12 @@ const recipes = new Map(
   [...page.matchAll(/^```sh\n(#!.*\n# (\S+)[^]*?)^```/gm)].map(([, text, name]) => [name, text]),
 );
 
+const TOOLS = ['jq', 'fzf'];
+const testRecipe = testWith(...TOOLS);
+
 /** Saves a script of the page in the sandbox, with the tools that the page names. */
-async function recipe(box, name) {
-  for (const tool of ['jq', 'fzf']) {
-    const { stdout } = await execa('sh', ['-c', 'command -v "$0"', tool]);
-    fs.symlinkSync(stdout, join(box.bin, tool));
-  }
+function recipe(box, name) {
+  for (const tool of TOOLS) fs.symlinkSync(findProgram(tool), join(box.bin, tool));
   return box.write(name, recipes.get(name));
 }
 
@@ -32,13 +33,13 @@ test('every script on the page is run below', () => {
   assert.is(page.match(/^```sh/gm).length, recipes.size);
 });
 
-test(
+testRecipe(
   'fan out over a list of files',
   inSandbox(async (box) => {
     const parent = await conversation(box);
     const files = ['a.sql', 'my file.sql', "it's $(x).sql", '-d.sql', '缓存.sql'];
     const input = files.join('\r\n').replace('\n', '\n\n');
-    const script = await recipe(box, 'fan-out.sh');
+    const script = recipe(box, 'fan-out.sh');
     const { stdout, stderr, exitCode } = await box.exec('sh', [script, parent.id, 'Review'], {
       input,
     });
@@ -49,12 +50,12 @@ test(
   }),
 );
 
-test(
+testRecipe(
   'pipe hits to fzf',
   inSandbox(async (box) => {
     pastConversation(box, { text: 'The websocket drops behind the proxy' });
     const id = pastConversation(box, { text: 'The websocket test is flaky' });
-    const script = await recipe(box, 'pick.sh');
+    const script = recipe(box, 'pick.sh');
     const shell = await box.open();
     await shell.type(`sh ${script} websocket`);
     await shell.shows(/2\/2/);
@@ -68,14 +69,14 @@ test(
   }),
 );
 
-test(
+testRecipe(
   'merge the first fork that passes',
   inSandbox(async (box) => {
     const { repo, parent } = await projectScene(box);
     answers(box, 'conservative', 'wrong');
     answers(box, 'balanced', 'right');
     answers(box, 'ambitious', 'right, and more');
-    const script = await recipe(box, 'first-pass.sh');
+    const script = recipe(box, 'first-pass.sh');
     const run = (check) => box.exec('sh', [script, parent.id, 'answer it', check]);
 
     const merged = await run('grep -q right answer.txt');

@@ -8,6 +8,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { withIndex } from '../../scripts/lib/search/store/database.ts';
 import { atEachStep, FAULTS, runWithFault } from '../support/faults.ts';
+import { runUnprivileged, testUnprivileged } from '../support/needs.ts';
 import { until } from '../support/poll.ts';
 import { inSandbox } from '../support/sandbox.ts';
 import { dataFile, found, hits, indexFile, refusal, said } from './support.ts';
@@ -113,7 +114,7 @@ test(
   }),
 );
 
-test(
+testUnprivileged(
   'on a full or read-only disk, a query answers from the index as it is and says so',
   inSandbox(async (box) => {
     const { id, log } = said(box, 'Prune the vines');
@@ -131,11 +132,9 @@ test(
     const query = ['detect', 'vines', '--json'];
     for (const fault of ['ENOSPC', 'EROFS']) check(await runWithFault(box, query, { fault }));
 
-    // Permissions mean nothing to root.
-    if (process.getuid() === 0) return;
     const chmod = (mode) => box.exec('chmod', ['-R', mode, join(box.home, '.cache')]);
     await chmod('a-w');
-    const result = await box.run(query);
+    const result = await runUnprivileged(box, query);
     await chmod('u+w');
     check(result);
   }),

@@ -154,7 +154,6 @@ test(
   inSandbox(async (box) => {
     const only = join(box.base, 'only');
     box.write(join(only, 'brew'), '#!/bin/sh\necho "brew was asked to $*"\n', 0o755);
-    fs.symlinkSync('/bin/bash', join(only, 'bash'));
     const pane = await box.open();
     await pane.type(`PATH=${only} ${process.execPath} ${cli} install --mode pane`);
     await pane.shows(/tmux is missing\. Run brew install tmux\?/);

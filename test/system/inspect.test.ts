@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { inspector, withTools } from '../../scripts/lib/system/inspect.ts';
-import { findProgram } from '../../scripts/lib/system/programs.ts';
+import { testWith } from '../support/needs.ts';
 import { until } from '../support/poll.ts';
 
 const cwd = join(fs.realpathSync(homedir()), 'a folder');
@@ -13,7 +13,7 @@ const file = join(cwd, 'open.lock');
 fs.mkdirSync(cwd);
 
 for (const [name, system] of Object.entries({ lsof: withTools, 'this system': inspector })) {
-  (system === withTools && !findProgram('lsof') ? test.skip : test)(
+  (system === withTools ? testWith('lsof', 'ps') : test)(
     `${name}: a program below a root is found, with its folder and open files`,
     async () => {
       const shell = execa('/bin/sh', ['-c', 'cat 7>open.lock; true'], { cwd });

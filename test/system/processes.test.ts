@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { ancestry, fromPs, processes } from '../../scripts/lib/system/processes.ts';
+import { testWith } from '../support/needs.ts';
 import { until } from '../support/poll.ts';
 import { applePs } from '../support/sandbox.ts';
 
@@ -29,7 +30,8 @@ async function withProcess(args, env, use) {
 }
 
 for (const [name, system] of Object.entries({ ps: fromPs, 'this system': processes })) {
-  test(`${name}: a process has a parent and a start, can be suspended, and ends`, async () => {
+  const testOn = system === fromPs ? testWith('ps') : test;
+  testOn(`${name}: a process has a parent and a start, can be suspended, and ends`, async () => {
     const pid = await withProcess([], {}, async (pid) => {
       const { start, ...info } = system.info(pid);
       assert.equal(info, { parent: process.pid, suspended: false });
@@ -43,7 +45,7 @@ for (const [name, system] of Object.entries({ ps: fromPs, 'this system': process
       assert.is(ask(pid), undefined);
   });
 
-  test(`${name}: options and variables keep their spaces, signs and letters`, async () => {
+  testOn(`${name}: options and variables keep their spaces, signs and letters`, async () => {
     const args = [
       '--model',
       'opus',

@@ -84,10 +84,13 @@ test("a job's folder, arguments and variables arrive as text, and nothing in the
   );
 });
 
-test("no session name or pane title shifts a pane's fields", () =>
-  holds(
+test("no session name or pane title shifts a pane's fields", async () => {
+  let renamed = 0;
+  await holds(
     fc.asyncProperty(textOf('\t', '\n', '\n%9\t'), async (text) => {
-      await tmux([['rename-session', '-t', pane.session, '--', `s${literal(text)}`]], pane).catch(
+      // Some versions of tmux refuse some names.
+      await tmux([['rename-session', '-t', pane.session, '--', `s${literal(text)}`]], pane).then(
+        () => renamed++,
         () => {},
       );
       await tmux([['select-pane', '-t', pane.id, '-T', literal(text)]], pane);
@@ -98,7 +101,9 @@ test("no session name or pane title shifts a pane's fields", () =>
       );
     }),
     30,
-  ));
+  );
+  assert.ok(renamed > 0);
+});
 
 test('a name that another tool left in the tree is shown as it is', async () => {
   for (const kind of ['session', 'window', 'parked']) {

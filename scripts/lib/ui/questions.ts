@@ -1,5 +1,5 @@
 import { confirm, isCancel, select } from '@clack/prompts';
-import { $ } from 'zx/core';
+import { execa } from 'execa';
 import type { Hit } from '../search/query/rank.ts';
 import { installAdvice, installCommand } from '../setup/system-packages.ts';
 import { ForkmuxError } from '../system/errors.ts';
@@ -47,8 +47,8 @@ export async function offerTmux(mayAsk: boolean, note: (text: string) => void): 
   if (findProgram('tmux')) return;
   const command = installCommand('tmux');
   if (command && mayAsk) {
-    if (await askYes(`tmux is missing. Run ${command.join(' ')}?`)) {
-      await $({ stdio: 'inherit', nothrow: true })`${command}`;
+    if (await askYes(`tmux is missing. Run ${command}?`)) {
+      await execa(command, { shell: true, stdio: 'inherit', reject: false });
     }
   }
   if (!findProgram('tmux')) note(`Forks open in tmux, which is missing. ${installAdvice('tmux')}`);
