@@ -62,7 +62,7 @@ export const WAYS = {
 
   async tarball(box, { clone, sh, prefix, headers }) {
     const cwd = await clone();
-    await sh(inGuide(/^npm pack/), { cwd });
+    await sh(inGuide(/^npm pack$/), { cwd });
     await sh(`${inGuide(/-g .*tgz/)} --yes`, { cwd, env: headers });
     await packageWorks(box, sh, prefix);
     await outlives(box, [cwd, prefix]);
@@ -74,7 +74,8 @@ export const WAYS = {
   },
 
   async 'git-global'(box, { sh, url, prefix, headers }) {
-    await sh(`${inGuide(/-g .*git\+URL/, { 'git+URL': url })} --yes`, { env: headers });
+    await sh(inGuide(/^npm pack .*git/, { 'git+URL': url }));
+    await sh(`${inGuide(/-g .*tgz/)} --yes`, { env: headers });
     await packageWorks(box, sh, prefix);
     await outlives(box, [prefix]);
   },
