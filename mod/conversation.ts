@@ -73,7 +73,7 @@ async function writeReport($: EngineInterface): Promise<void> {
 
 /** Passes an event on after `ms`, along with those that wait. Nobody waits for the program. */
 export function post($: EngineInterface, event: ModEvent, ms: number): void {
-  events.push(event);
+  events.push({ ...event, at: Date.now() });
   timer?.cancel();
   timer = $.clock.after(ms, () => void flush($));
 }

@@ -10,11 +10,13 @@ export type Request =
   | { type: 'complete'; line: string }
   | { type: 'command'; line: string; columns: number };
 
-export type ModEvent =
+/** Events wait to be passed on, so `at` says when each happened. */
+export type ModEvent = { at?: number } & (
   | { kind: 'start'; source: string }
   | { kind: 'prompt'; prompt: string }
   | { kind: 'stop' }
-  | { kind: 'state'; state: 'idle' | 'busy' | 'waiting'; detail?: string };
+  | { kind: 'state'; state: 'idle' | 'busy' | 'waiting'; detail?: string }
+);
 
 /** One line of JSON back. A live command sends another whenever its answer changes. */
 export interface Reply {

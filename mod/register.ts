@@ -55,7 +55,9 @@ export const register: Register = (on) => {
   on('classic.SessionStart', async ($, e, next) => {
     if (!isActive) {
       await claim($).catch(() => {});
-      if (isActive) post($, { kind: 'start', source: e.source }, AFTER_START_MS);
+      // A fork's files are known already. Any other must have them recorded before its first edit.
+      const ms = e.source === 'fork' ? AFTER_START_MS : SOON_MS;
+      if (isActive) post($, { kind: 'start', source: e.source }, ms);
     }
     return next(e);
   });

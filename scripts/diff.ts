@@ -2,7 +2,7 @@ import { defineCommand } from './lib/cli/command.ts';
 import { FROM } from './lib/cli/options.ts';
 import { diff, type Difference, type DiffRequest, type DiffSide } from './lib/merge/diff.ts';
 import { harmless, oneLine, plural } from './lib/system/text.ts';
-import { fileLines, paintPatch, totalsOf } from './lib/ui/code-changes.ts';
+import { fileLines, patchText, totalsOf } from './lib/ui/code-changes.ts';
 import type { Style } from './lib/ui/style.ts';
 
 export default defineCommand<DiffRequest & { stat?: boolean }, Difference>({
@@ -19,15 +19,22 @@ export default defineCommand<DiffRequest & { stat?: boolean }, Difference>({
   ],
   options: [
     FROM,
+    {
+      flags: '--at <point>',
+      description: 'compare the files at a turn or snapshot with those now',
+      complete: 'snapshot',
+    },
     { flags: '--stat', description: 'list every file that differs, not only the first 15' },
     { flags: '-p, --patch', description: 'show the lines that differ' },
   ],
-  examples: ['forkmux diff try-go', 'forkmux diff explore-1 explore-2 --patch'],
+  examples: [
+    'forkmux diff try-go',
+    'forkmux diff explore-1 explore-2 --patch',
+    'forkmux diff --at -1',
+  ],
   async run(input, { caller }) {
     const difference = await diff(input, caller);
     const { shared, a, b, patch } = difference;
-    // A patch that goes to a file or to git apply must keep every character.
-    const lines = patch && (caller.inHook || process.stdout.isTTY ? harmless(patch) : patch);
     return {
       json: difference,
       paged: true,
@@ -36,10 +43,14 @@ export default defineCommand<DiffRequest & { stat?: boolean }, Difference>({
           shared
             ? `${style.bold(`Shared up to turn ${shared.turn}:`)} ${oneLine(shared.prompt)}`
             : style.bold('No shared turns.'),
-          turnsText(a, style),
+          ...(input.at === undefined ? [turnsText(a, style)] : []),
           turnsText(b, style),
-          codeText(difference, style, input.stat),
-          ...(lines ? [paintPatch(lines, style)] : []),
+          codeText(
+            input.at === undefined ? difference : { ...difference, b: { ...b, name: 'now' } },
+            style,
+            input.stat,
+          ),
+          ...(patch ? [patchText(patch, caller, style)] : []),
         ].join('\n\n'),
     };
   },

@@ -1,5 +1,5 @@
 import { defineCommand } from './lib/cli/command.ts';
-import { KEPT_DAYS } from './lib/git/removal.ts';
+import { KEPT_DAYS } from './lib/git/worktree/removal.ts';
 import { gc, type Swept } from './lib/history/gc.ts';
 import type { Leftover } from './lib/history/leftovers.ts';
 import { shortPath } from './lib/system/paths.ts';
@@ -12,7 +12,7 @@ export default defineCommand<
   (Swept | Leftover)[]
 >({
   summary: 'Remove the worktrees whose work is merged',
-  details: `A worktree that is in use always stays. One with unmerged work stays unless you confirm it. A removed one can still be merged or reopened for ${KEPT_DAYS} days. It also removes the stale copies of conversations that forks and attachments started from.`,
+  details: `A worktree that is in use always stays. One with unmerged work, or with new files that git ignores, stays unless you confirm it. A removed one can still be merged or reopened for ${KEPT_DAYS} days. It also removes the stale copies of conversations that forks and attachments started from, and old checkpoints.`,
   group: 'Code',
   arguments: [
     { usage: '[names...]', description: 'only the worktrees of these forks', complete: 'node' },
@@ -49,24 +49,31 @@ async function ask({ name, path, unmerged }: Swept): Promise<boolean> {
   return answer === true;
 }
 
-function describeLeftover({ kind, path, bytes }: Leftover, dryRun: boolean, style: Style): string {
+function describeLeftover(
+  { kind, path, bytes, created_at }: Leftover,
+  dryRun: boolean,
+  style: Style,
+): string {
   const verb = style.green(dryRun ? 'Would remove' : 'Removed');
+  if (created_at)
+    return `${verb} what a rewind replaced on ${created_at.slice(0, 10)}, in ${harmless(shortPath(path))}`;
   return `${verb} a stale ${kind} (${size(bytes)}): ${harmless(shortPath(path))}`;
 }
 
 function describe(swept: Swept, dryRun: boolean, style: Style): string {
-  const { name, state, removed, unmerged, ignored_kept_in, ignored_deleted } = swept;
+  const { name, state, removed, unmerged, ignored, ignored_kept_in, ignored_deleted } = swept;
   const verb = removed
     ? style.green(dryRun ? 'Would remove' : 'Removed')
     : style.yellow(dryRun ? 'Would keep' : 'Kept');
   const details = [
     unmerged.length > 0 && `Unmerged: ${listOf(unmerged)}`,
+    !removed && ignored.length > 0 && `No merge brings what git ignores: ${listOf(ignored)}`,
     state === 'unmerged' &&
       !removed &&
-      `forkmux merge ${name} brings it in; forkmux gc ${name} --force gives it up.`,
+      `${unmerged.length > ignored.length ? `forkmux merge ${name} brings it in` : 'Copy what you need'}; forkmux gc ${name} --force gives it up.`,
     swept.branch_kept && `Branch ${swept.branch} stays, as it has commits of its own.`,
     ignored_kept_in &&
-      `Its ignored files stay in ${shortPath(ignored_kept_in)} for ${KEPT_DAYS} days.`,
+      `What git does not hold of it stays in ${shortPath(ignored_kept_in)} for ${KEPT_DAYS} days.`,
     removed &&
       ignored_deleted.length > 0 &&
       `Ignored and too large to keep: ${listOf(ignored_deleted)}`,

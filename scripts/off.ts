@@ -1,6 +1,7 @@
 import { defineCommand } from './lib/cli/command.ts';
 import { FROM } from './lib/cli/options.ts';
 import { worktreeNotes } from './lib/fork/workspace.ts';
+import { packSeeds } from './lib/history/seeds.ts';
 import type { Merged } from './lib/merge/merge.ts';
 import { close, type CloseRequest } from './lib/navigate/close.ts';
 import { UsageError } from './lib/system/errors.ts';
@@ -38,6 +39,8 @@ export default defineCommand<
     const merged =
       merging && (await (await import('./lib/merge/merge.ts')).mergeBeforeClose(input, caller));
     const { closed, parent, finish } = await close(input, caller);
+    // The fork is closed whether or not its seed can be made smaller.
+    await packSeeds().catch(() => {});
     const kept = await worktreeNotes(closed);
     const names = closed.map(({ name }) => name).join(', ');
     // Every root is named main.

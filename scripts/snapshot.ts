@@ -16,7 +16,7 @@ export default defineCommand<SnapshotRequest, SnapshotView>({
   async run(input, { caller }) {
     const saved = snapshotView(await snapshot(input, caller));
     const { name, turn, files, left_out } = saved;
-    const holds = files ? 'with the working files' : 'without files, as this is no git repository';
+    const holds = files ? 'with the working files' : 'without files, as this is no git project';
     const leftOut = `Left out (too large, unreadable or a nested repository): ${listOf(left_out)}`;
     return {
       json: saved,

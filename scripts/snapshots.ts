@@ -42,14 +42,16 @@ export default defineCommand<
         if (views.length === 0) return 'There are no snapshots. forkmux snapshot saves one.';
         return table([
           ['NAME', 'OF', 'TURN', 'AGE', 'FILES', 'AFTER'].map(style.dim),
-          ...views.map(({ name, automatic, conversation, turn, created_at, files, prompt }) => [
-            automatic ? name : style.bold(name),
-            oneLine(ownerOf(conversation)),
-            String(turn),
-            age(created_at),
-            files ? 'yes' : 'no',
-            oneLine(prompt ?? '', 50),
-          ]),
+          ...views.map(
+            ({ name, automatic, conversation, turn, created_at, files, overtaken, prompt }) => [
+              automatic ? name : style.bold(name),
+              oneLine(ownerOf(conversation)),
+              String(turn),
+              age(created_at),
+              overtaken ? 'overtaken' : files ? 'yes' : 'no',
+              oneLine(prompt ?? '', 50),
+            ],
+          ),
         ]);
       },
     };

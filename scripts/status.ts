@@ -1,6 +1,7 @@
 import { defineCommand } from './lib/cli/command.ts';
 import { FROM } from './lib/cli/options.ts';
 import type { Caller } from './lib/conversation/caller.ts';
+import { type CheckpointUse, checkpointUse } from './lib/history/limits.ts';
 import { findId } from './lib/resolve/resolve.ts';
 import type { Detected } from './lib/search/detect.ts';
 import { type Health, searchHealth } from './lib/search/health.ts';
@@ -8,12 +9,17 @@ import { rememberHits } from './lib/search/last-hits.ts';
 import { listConversations } from './lib/search/list.ts';
 import type { Hit } from './lib/search/query/rank.ts';
 import { detectRelated } from './lib/search/related.ts';
-import { codeOf } from './lib/system/errors.ts';
+import { codeOf, messageOf } from './lib/system/errors.ts';
 import { healthText } from './lib/ui/health.ts';
 import { hitsText } from './lib/ui/hits.ts';
+import { checkpointRows } from './lib/ui/snapshot.ts';
 
-export default defineCommand<{ from?: string }, Health & { related: Hit[] }>({
+export default defineCommand<
+  { from?: string },
+  Health & { checkpoints: CheckpointUse | null; related: Hit[] }
+>({
   summary: "Show the index's health, and related conversations",
+  details: 'It also shows how much room checkpoints and snapshots take.',
   group: 'Find',
   slash: 'fork-status',
   immediate: true,
@@ -23,13 +29,17 @@ export default defineCommand<{ from?: string }, Health & { related: Hit[] }>({
     const { hits, notes } = await related(from, caller);
     if (hits.length > 0) rememberHits(hits, caller);
     const health = await searchHealth();
+    const checkpoints = await checkpointUse(caller.cwd).catch((error: unknown) => {
+      note(messageOf(error));
+      return null;
+    });
     notes
       .filter((line) => !health.problems.some((problem) => line.includes(problem)))
       .forEach((line) => note(line));
     return {
-      json: { ...health, related: hits },
+      json: { ...health, checkpoints, related: hits },
       text: (style) =>
-        healthText(health, style) +
+        healthText(health, style, checkpoints ? checkpointRows(checkpoints) : []) +
         (hits.length > 0
           ? `\n\n${style.bold('Related to this conversation')}\n${hitsText(hits, style)}`
           : ''),

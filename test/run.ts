@@ -60,7 +60,7 @@ async function runFile(file) {
   const counts = `${passed}/${total}${skipped > 0 ? `, ${skipped} skipped` : ''}`;
   console.log(`${ok ? 'ok  ' : 'FAIL'} ${file} (${counts}, ${seconds.toFixed(1)} s)`);
   if (!ok) console.log(all);
-  else for (const line of all.match(/^Needs .*/gm) ?? []) console.log(`     ${line}`);
+  else for (const line of all.match(/^(Needs|NOT RUN:) .*/gm) ?? []) console.log(`     ${line}`);
 }
 
 if (!process.env.FORKMUX_TEST_TMUX && (await provide(['tmux'])).length > 0) process.exit(1);

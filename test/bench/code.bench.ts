@@ -1,11 +1,15 @@
+import fs from 'node:fs';
 import { join } from 'node:path';
-import { until } from '../support/poll.ts';
+import { setTimeout } from 'node:timers/promises';
 import { repositoryAt } from '../support/repository.ts';
 import { cli, inSandbox, root } from '../support/sandbox.ts';
 import { pastConversation, standIn } from '../support/stand-in.ts';
+import { bytesIn, dataOf, talk } from '../support/talk.ts';
 import { median, nodeStart, paired, peakMemory, report, timed } from './measure.ts';
 
 const FILES = Number(process.env.FORKMUX_BENCH_FILES ?? 20_000);
+const TURNS = Number(process.env.FORKMUX_BENCH_TURNS ?? 200);
+const megabytesIn = (path) => (bytesIn(path) / 1e6).toFixed(1);
 const CORRECTION = "no, that's wrong";
 
 function sources(count, edition) {
@@ -49,23 +53,56 @@ await inSandbox(async (box) => {
   edit();
   const outside = { cwd: box.home };
   const plain = pastConversation(box, outside);
+  const [here, elsewhere] = [talk(box), talk(box, outside)];
+  report(`first checkpoint, ${FILES} files`, {
+    ms: await timed(() => here.event('start')),
+    baselineMs: await timed(() => git('stash', 'create')),
+    baseline: 'git stash create',
+  });
+  console.log(`  it takes ${megabytesIn(dataOf(box))} MB`);
+  // Files that have only just been written are looked at again, until they have been still for a while.
+  await setTimeout(2500);
+  await here.event('start');
+  const stash = async () => {
+    const ms = await timed(() => git('stash', 'create'));
+    edit();
+    return ms;
+  };
+  edit();
   compare(
-    'snapshot',
+    'checkpoint',
     'git stash create',
     await paired({
       rounds: 9,
-      async baseline() {
-        const ms = await timed(() => git('stash', 'create'));
-        edit();
-        return ms;
-      },
-      ours: () => run('snapshot', ...from),
+      baseline: stash,
+      ours: () => here.event('stop').then(() => {}),
       after: edit,
     }),
+    await medianOf(() => elsewhere.event('stop')),
+  );
+  compare(
+    'snapshot',
+    'git stash create',
+    await paired({ rounds: 9, baseline: stash, ours: () => run('snapshot', ...from), after: edit }),
     await medianOf(() => run('snapshot', '--from', plain)),
   );
   const megabytes = await peakMemory(box, [cli, 'snapshot', ...from]);
   console.log(`  peak memory ${megabytes.toFixed(0)} MB`);
+
+  const before = [dataOf(box), repo.path('.git')].map(bytesIn);
+  for (let at = 0; at < TURNS; at++) {
+    const path = `src/m${at % 200}/file${at}.js`;
+    await here.turn(`turn ${at}`, () => fs.appendFileSync(repo.path(path), `// turn ${at}\n`));
+  }
+  const [ours, theirs] = [dataOf(box), repo.path('.git')].map(
+    (path, at) => (bytesIn(path) - before[at]) / 1e6,
+  );
+  console.log(
+    `${TURNS} one-line turns add ${ours.toFixed(1)} MB, and ${theirs} MB to .git  target 20 MB ${ours <= 20 ? 'met' : 'MISSED'}`,
+  );
+  console.log(
+    `  log of them takes ${(await medianOf(() => run('log', ...here.from))).toFixed(0)} ms`,
+  );
 
   compare(
     'that --worktree',
@@ -83,7 +120,7 @@ await inSandbox(async (box) => {
   );
 })();
 
-// A prompt that may be a correction waits for the files to be saved. No other does.
+// No prompt waits for the files to be saved.
 await inSandbox(async (box) => {
   repositoryAt(box.project, sources(200, 0)).write(sources(5, 1));
   const session_id = standIn(box);
@@ -96,16 +133,11 @@ await inSandbox(async (box) => {
     box.write('.config/forkmux/config.json', { autoSnapshot });
     const event = { hook_event_name: 'UserPromptSubmit', session_id, cwd: box.project, prompt };
     const hook = [join(root, 'dist/hook.cjs'), 'claude'];
-    const isHeld = autoSnapshot && prompt === CORRECTION;
-    const count = async () => (await box.json(['snapshots'])).length;
     const times = await paired({
-      rounds: isHeld ? 5 : 41,
+      rounds: 41,
       warmUp: 1,
       baseline: nodeStart(box),
       ours: () => box.exec(process.execPath, hook, { input: JSON.stringify(event), reject: true }),
-      // The worker must not run into the next round.
-      after: (round) =>
-        isHeld && until(async () => (await count()) > round, undefined, { every: 500 }),
     });
     report(`hook on ${name}`, { ...times, target: 1.3 });
   }

@@ -45,7 +45,7 @@ test(
     for (const file of FORMATS.map((name) => `${name}.json`)) {
       const good = data.read(file);
       const cases = {
-        newer_format: good.replace('"version": 1', '"version": 2'),
+        newer_format: good.replace('"version": 1', '"version": 9'),
         damaged_records: good.slice(0, 90),
       };
       for (const [code, text] of Object.entries(cases)) {

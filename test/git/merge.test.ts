@@ -1,17 +1,9 @@
 import fs from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { applyMerge, applyUndo, planMerge, planUndo } from '../../scripts/lib/git/merge.ts';
-import { findRepository } from '../../scripts/lib/git/repository.ts';
-import { sideAt } from '../../scripts/lib/git/versions.ts';
+import { notRun } from '../support/faults.ts';
 import { folderAt, lines } from '../support/repository.ts';
-import { fork, holdings, merge, project } from './support.ts';
-
-async function undo(repo, { versions }) {
-  const plan = await planUndo(await findRepository(repo.root), [versions]);
-  if (plan.conflicts.length === 0) await applyUndo(plan, versions);
-  return plan;
-}
+import { apply, fork, holdings, merge, planOf, project, undo } from './support.ts';
 
 test('merges over uncommitted work and leaves the index alone', async () => {
   const repo = project({ a: lines(), moved: lines({ 5: 'm' }), gone: 'g', run: 'r' });
@@ -81,7 +73,7 @@ test('undo keeps later edits, and the fork counts as unmerged again', async () =
 test('a fork from a snapshot of a merge that was undone since brings that merge back', async () => {
   const repo = project({ a: 'a' });
   const merged = await merge(repo, (await fork(repo)).write({ b: 'job' }));
-  const from = { root: repo.root, tree: merged.result, created_at: new Date().toISOString() };
+  const from = { root: repo.root, ...merged.result, created_at: new Date().toISOString() };
   await undo(repo, merged);
   assert.equal((await merge(repo, await fork(repo, 'again', { from }))).paths, ['b']);
 });
@@ -92,16 +84,18 @@ test('ignored files are never written over, nor deleted for being ignored', asyn
   repo.write({ '.env': 'mine', 'build/out': 'mine', cache: 'mine' });
   job.write({ '.gitignore': 'notes\n', '.env': 'job', build: 'job', 'cache/x': 'job' });
   const { conflicts, obstacles, paths } = await merge(repo, job, { conflicts: true });
-  assert.equal([conflicts, obstacles], [['.env'], ['build', 'cache']]);
-  assert.not(paths.includes('notes'));
+  assert.equal([conflicts, obstacles], [[], ['.env', 'build', 'cache']]);
+  assert.equal(paths, ['.gitignore']);
+  assert.equal(['.env', 'build/out', 'notes'].map(repo.read), ['mine', 'mine', 'keep']);
+  assert.equal((await holdings(job)).unmerged, ['.env', 'build', 'cache/x']);
 });
 
 test('a file that is saved between plan and write stops the merge', async () => {
   const repo = project({ a: 'a', b: 'b' });
   const job = (await fork(repo)).write({ a: 'job', b: 'job' });
-  const plan = await planMerge(await findRepository(repo.root), await sideAt(job.root));
-  const error = await applyMerge(plan, async () => void repo.write({ b: 'typed' })).catch((e) => e);
-  assert.is(error.code, 'git_failed');
+  const plan = await planOf(repo, job);
+  repo.write({ b: 'typed' });
+  assert.is((await apply(plan).catch((error) => error)).code, 'files_changed');
   assert.equal(['a', 'b'].map(repo.read), ['a', 'typed']);
   assert.equal((await holdings(job)).unmerged, ['a', 'b']);
 });
@@ -126,6 +120,121 @@ test('merges from a worktree that the user made', async () => {
     folderAt(`${repo.root}-own`).write({ a: lines({ 9: 'own' }) }),
   );
   assert.is(repo.read('a'), lines({ 1: 'mine', 9: 'own' }));
+});
+
+test('the bytes on disk go to a fork, come back and are undone, past filters and line-end settings', async () => {
+  const repo = project({ '.gitattributes': '*.nb filter=strip\n' });
+  repo.git('config', 'filter.strip.clean', 'grep -v output');
+  repo.git('config', 'core.autocrlf', 'input');
+  const [book, crlf] = [
+    (more) => lines({ 5: 'output', ...more }),
+    (more) => lines(more).replaceAll('\n', '\r\n'),
+  ];
+  repo.commit({ 'a.nb': book(), win: crlf() });
+  const job = await fork(repo);
+  assert.equal([job.files(), job.status()], [repo.files(), []]);
+
+  const before = repo
+    .write({ 'a.nb': book({ 1: 'output mine' }), win: crlf({ 1: 'mine' }) })
+    .files();
+  const merged = await merge(
+    repo,
+    job.write({ 'a.nb': book({ 9: 'output job' }), win: crlf({ 9: 'job' }) }),
+  );
+  assert.equal(['a.nb', 'win'].map(repo.read), [
+    book({ 1: 'output mine', 9: 'output job' }),
+    crlf({ 1: 'mine', 9: 'job' }),
+  ]);
+  await undo(repo, merged);
+  assert.equal(repo.files(), before);
+});
+
+test("the repository's merge drivers apply", async () => {
+  const repo = project({ '.gitattributes': 'NEWS merge=union\n', NEWS: 'old\n' });
+  const job = (await fork(repo)).write({ NEWS: 'old\njob\n' });
+  await merge(repo.write({ NEWS: 'old\nmine\n' }), job);
+  assert.is(repo.read('NEWS'), 'old\nmine\njob\n');
+});
+
+test('a private file stays private, however the fork rewrote it, and a new one keeps its mode', async () => {
+  const repo = project({ key: 'one', 'vault/old': 'x', run: 'r' });
+  const modes = (folder, ...paths) =>
+    paths.map((path) => fs.statSync(folder.path(path)).mode & 0o777);
+  for (const [path, mode] of [
+    ['key', 0o600],
+    ['vault', 0o700],
+    ['vault/old', 0o640],
+  ])
+    fs.chmodSync(repo.path(path), mode);
+  const job = await fork(repo);
+  assert.equal(modes(job, 'key', 'vault', 'vault/old'), [0o600, 0o700, 0o640]);
+  job.write({ key: null, vault: null }).write({ key: 'two', token: 't' });
+  fs.chmodSync(job.path('token'), 0o400);
+  fs.chmodSync(job.path('run'), 0o600);
+  const merged = await merge(repo, job);
+  assert.equal(
+    [repo.read('key'), modes(repo, 'key', 'token', 'run')],
+    ['two', [0o600, 0o400, 0o600]],
+  );
+  await undo(repo, merged);
+  assert.equal(modes(repo, 'key', 'vault', 'vault/old', 'run'), [0o600, 0o700, 0o640, 0o644]);
+});
+
+test('a forced undo touches only what the merge wrote, though that replaced .gitignore', async () => {
+  const repo = project({ '.gitignore': '.env\ndata/\n', a: 'a', b: 'b' }).write({
+    '.env': 'e',
+    'data/x': 'x',
+  });
+  const merged = await merge(repo, (await fork(repo)).write({ '.gitignore': 'dist\n', a: 'job' }));
+  await undo(repo.write({ a: 'edited', b: 'later', c: 'new' }), merged, true);
+  assert.equal(repo.files(), {
+    '.env': 'e',
+    '.gitignore': '.env\ndata/\n',
+    a: 'a',
+    b: 'later',
+    c: 'new',
+    'data/x': 'x',
+  });
+});
+
+test('a file and a folder change places, and nothing is written through a link', async () => {
+  const repo = project({ a: 'file', 'b/x': 'x', 'elsewhere/x': 'safe' });
+  fs.symlinkSync('elsewhere', repo.path('c'));
+  const job = await fork(repo.commit());
+  const before = repo.files();
+  fs.unlinkSync(job.path('c'));
+  const merged = await merge(
+    repo,
+    job.write({ a: null, b: null }).write({ 'a/in': 'i', b: 'file', 'c/x': 'own' }),
+  );
+  assert.equal(repo.files(), job.files());
+  await undo(repo, merged);
+  assert.equal([repo.files(), repo.status()], [before, []]);
+});
+
+test('a large file is merged and undone like any other', async () => {
+  const [old, next] = ['o', 'n'].map((letter) => letter.repeat(11_000_000));
+  const repo = project({ a: 'a' }).write({ db: old });
+  const merged = await merge(repo, (await fork(repo)).write({ db: next }));
+  assert.ok(repo.read('db') === next);
+  await undo(repo, merged);
+  assert.ok(repo.read('db') === old);
+});
+
+test('a rename that changes only the case is merged and undone', async () => {
+  const repo = project({ 'readme.md': lines(), 'src/a': 'a' });
+  if (!fs.existsSync(repo.path('README.md')))
+    notRun('this disk tells case apart, so only that half is tested');
+  const job = await fork(repo);
+  for (const [from, to] of [
+    ['readme.md', 'README.md'],
+    ['src', 'Src'],
+  ])
+    fs.renameSync(job.path(from), job.path(to));
+  const merged = await merge(repo.write({ 'readme.md': lines({ 1: 'mine' }) }), job);
+  assert.equal(repo.files(), { 'README.md': lines({ 1: 'mine' }), 'Src/a': 'a' });
+  await undo(repo, merged);
+  assert.equal(Object.keys(repo.files()), ['readme.md', 'src/a']);
 });
 
 test.run();

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { worktreeAt } from '../../scripts/lib/git/ledger.ts';
-import { changesIn } from '../../scripts/lib/git/versions.ts';
-import { restoreWorktree } from '../../scripts/lib/git/worktree.ts';
+import { changesIn } from '../../scripts/lib/git/work.ts';
+import { restoreWorktree } from '../../scripts/lib/git/worktree/create.ts';
 import { folderAt, lines, repositoryAt } from '../support/repository.ts';
 import { fork, holdings, merge, project, remove } from './support.ts';
 
@@ -107,7 +107,7 @@ test('submodules are filled without the network, hold unmerged work, and are rem
   const inner = folderAt(job.path('vendor/lib')).write({ 'lib.js': 'two' });
   assert.equal((await holdings(job)).unmerged, ['vendor/lib/']);
   inner.commit();
-  assert.equal((await merge(repo, job.commit())).leftOut, ['vendor/lib']);
+  assert.equal((await merge(repo, job.commit())).leftOut, ['vendor/lib/']);
   assert.equal((await holdings(job)).unmerged, ['vendor/lib/']);
   await remove(job);
   assert.is(repo.git('worktree', 'list').split('\n').length, 1);
@@ -172,7 +172,10 @@ test('work that no tree can hold still counts as unmerged', async () => {
   const { unmerged, ignored } = await holdings(job);
   assert.equal(
     [unmerged, ignored],
-    [['cloned/', '(commits on no branch)'], [{ path: 'out', large: false }]],
+    [
+      ['cloned/', 'out/result', '(commits on no branch)'],
+      [{ path: 'out', named: ['out/result'], large: false }],
+    ],
   );
 });
 

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'uvu';
@@ -5,6 +6,7 @@ import * as assert from 'uvu/assert';
 import { folderAt, repositoryAt } from '../support/repository.ts';
 import { inSandbox } from '../support/sandbox.ts';
 import { pastConversation, standIn } from '../support/stand-in.ts';
+import { bytesIn, dataOf } from '../support/talk.ts';
 
 const DATA = '.local/share/forkmux';
 const longAgo = new Date(Date.now() - 40 * 86_400_000);
@@ -76,6 +78,37 @@ test(
     repo.git('gc', '-q', '--prune=now');
     await box.json(['merge', 'undone', ...from]);
     assert.equal(repo.files(), { a: 'a', kept: 'kept', undone: 'undone' });
+  }),
+);
+
+test(
+  'ignored results and a process outside tmux keep a worktree, and a large file is freed in the end',
+  inSandbox(async (box) => {
+    const repo = repositoryAt(box.project, { '.gitignore': 'out/\n' }).write({
+      db: randomBytes(12e6),
+    });
+    const job = folderAt(
+      (await box.json(['that', 'job', '--worktree', '--from', standIn(box)])).cwd,
+    );
+    job.write({ 'out/report.md': 'findings', 'out/model.bin': 'x'.repeat(11e6) });
+    assert.match(
+      (await box.run(['off', 'job'])).stdout,
+      /2 unmerged files.*ignores: out.model.bin, out.report.md/,
+    );
+    const sweep = async (...args) => (await box.json(['gc', ...args]))[0];
+    const kept = await sweep();
+    assert.equal([kept.state, kept.removed, kept.ignored.length], ['unmerged', false, 2]);
+
+    const server = box.exec('sleep', ['60'], { cwd: job.root });
+    assert.match((await sweep('--force')).detail, `Process ${server.pid} works in it: sleep 60`);
+    server.kill();
+    assert.is((await sweep('--force')).removed, true);
+    rewrite(
+      dataOf(box, 'worktrees.json'),
+      ({ worktrees }) => (worktrees[0].removed_at = longAgo.toISOString()),
+    );
+    await sweep();
+    assert.ok(bytesIn(dataOf(box)) + bytesIn(repo.path('.git')) < 200_000);
   }),
 );
 

@@ -7,6 +7,7 @@ import { folderAt, lines } from '../support/repository.ts';
 import { inSandbox } from '../support/sandbox.ts';
 import { nodeNamed, paneNamed, rewindTo } from '../support/scene.ts';
 import { pastConversation } from '../support/stand-in.ts';
+import { talk } from '../support/talk.ts';
 
 const listed = (box, count) =>
   until(async () => {
@@ -70,18 +71,18 @@ test(
   'autoSnapshot can be off or on for every turn, and a snapshot follows /rewind',
   inSandbox(async (box) => {
     const configure = (autoSnapshot) => box.write('.config/forkmux/config.json', { autoSnapshot });
-    const { parent } = await projectScene(box);
     configure(false);
-    await parent.ask('undo that');
+    const { parent } = await projectScene(box);
+    await talk(box).turn('undo that');
     configure('every-turn');
     await parent.ask('carry on');
     const [saved, ...others] = await listed(box, 1);
     assert.match(saved.name, /^auto-before-turn-/);
-    assert.equal([saved.turn, others], [2, []]);
+    assert.equal([saved.turn, others], [1, []]);
 
     await rewindTo(parent, 'carry on');
     await parent.type('/snapshot rewound');
-    await until(async () => (await listed(box, 2))[1].turn === 2);
+    await until(async () => (await listed(box, 2))[1].turn === 1);
 
     box.write('.local/share/forkmux/snapshots.json', 'garbage');
     assert.match((await parent.ask('no, undo that')).text, 'no, undo that');

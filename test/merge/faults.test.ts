@@ -1,13 +1,22 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { atEachStep, FAULTS } from '../support/faults.ts';
+import {
+  assertOldOrNew,
+  atEachStep,
+  FAULTS,
+  keepHome,
+  notRun,
+  runWithFault,
+} from '../support/faults.ts';
 import { folderAt, lines, repositoryAt } from '../support/repository.ts';
-import { cli, inSandbox } from '../support/sandbox.ts';
+import { inSandbox } from '../support/sandbox.ts';
 import { standIn } from '../support/stand-in.ts';
+import { dataOf, lettersTo } from '../support/talk.ts';
 
-/** CI strikes every few steps, and FORKMUX_TEST_EVERY=1 strikes them all. */
+/** Merge and rewind are killed at every step. Other faults strike every few, or all with FORKMUX_TEST_EVERY=1. */
 const every = Number(process.env.FORKMUX_TEST_EVERY ?? 7);
 const MERGED = { a: lines({ 1: 'mine', 9: 'job' }), added: 'job', draft: 'mine' };
 
@@ -18,21 +27,16 @@ async function scene(box) {
   const job = folderAt((await box.json(['that', 'job', '--worktree', ...from])).cwd);
   job.write({ a: lines({ 9: 'job' }), added: 'job', gone: null });
   repo.write({ a: lines({ 1: 'mine' }), draft: 'mine' });
-  const data = join(box.home, '.local/share/forkmux');
-  const letters = () => {
-    const inbox = join(data, 'inbox', from[1]);
-    const names = fs.existsSync(inbox) ? fs.readdirSync(inbox) : [];
-    return names.filter((name) => name.endsWith('.txt')).map(folderAt(inbox).read);
+  const letters = () => lettersTo(box, from[1]);
+  return {
+    repo,
+    job,
+    from,
+    letters,
+    keep: () => keepHome(box),
+    mine: repo.files(),
+    state: repo.state(),
   };
-  const keep = () => {
-    const copy = fs.mkdtempSync(join(box.base, 'copy-'));
-    fs.cpSync(box.home, copy, { recursive: true });
-    return () => {
-      fs.rmSync(box.home, { recursive: true, maxRetries: 5 });
-      fs.cpSync(copy, box.home, { recursive: true });
-    };
-  };
-  return { repo, job, from, letters, keep, mine: repo.files(), state: repo.state() };
 }
 
 function assertExplained(fault, { struck, exitCode, stderr }) {
@@ -58,9 +62,8 @@ for (const fault of FAULTS) {
         );
         for (const { id } of all) {
           assert.is(repo.git('show', `refs/forkmux/${id}:draft`), 'mine');
-          const copy = folderAt(join(box.home, '.local/share/forkmux/snapshots', id));
-          assert.match(copy.read(`${from[1]}.jsonl`), 'answer 1');
         }
+        assert.match(folderAt(dataOf(box, 'copies/1')).read(`${from[1]}.jsonl`), 'answer 1');
         assert.equal([repo.files(), repo.state()], [mine, state]);
       };
       await atEachStep(fault, round, { every });
@@ -75,6 +78,7 @@ for (const fault of FAULTS) {
       const round = async (run) => {
         reset();
         assertExplained(fault, await run(box, ['merge', 'job', ...from]));
+        assertOldOrNew(repo.files(), mine, MERGED);
         const again = await box.run(['merge', 'job', ...from]);
         assert.match(again.stdout + again.stderr, /Merged job|nothing to merge/);
         assert.equal([repo.files(), job.files(), letters().length], [MERGED, theirs, 1]);
@@ -82,7 +86,7 @@ for (const fault of FAULTS) {
         await box.json(['merge', '--undo', ...from]);
         assert.equal([repo.files(), repo.state(), letters()], [mine, state, []]);
       };
-      await atEachStep(fault, round, { every });
+      await atEachStep(fault, round, { every: fault === 'SIGKILL' ? 1 : every });
     }),
   );
 }
@@ -124,18 +128,52 @@ test(
 );
 
 test(
-  'where git cannot finish writing a file, the error says how to get the files back',
+  'a merge that was killed half way is taken back, but for a file that has been edited since',
   inSandbox(async (box) => {
-    const { repo, job, from, mine } = await scene(box);
-    job.write({ big: 'x'.repeat(5_000_000) });
-    const limited = ['-c', 'ulimit -f 1000; exec "$@"', 'sh', 'node', cli, 'merge', 'job', ...from];
-    const { stderr } = await box.exec('sh', limited);
-    assert.match(stderr, /cut short.*auto-before-merge.*merge --undo --force/);
-    assert.not.equal(repo.files(), mine);
-    await box.json(['merge', '--undo', '--force', ...from]);
-    assert.equal(repo.files(), mine);
-    await box.json(['merge', 'job', ...from]);
-    assert.is(repo.read('big').length, 5_000_000);
+    const { repo, from, mine } = await scene(box);
+    await runWithFault(box, ['merge', 'job', ...from], { matching: /^rename .*\/project\/added$/ });
+    assert.equal([repo.read('a'), repo.read('gone')], [MERGED.a, null]);
+    repo.write({ a: 'edited' });
+    assert.match((await box.run(['merge', 'job', '--dry-run', ...from])).stderr, 'was cut short');
+    assert.match(
+      (await box.run(['gc'])).stderr,
+      /Took back the merge of "job".*edited since.*: a$/,
+    );
+    assert.equal(repo.files(), { ...mine, a: 'edited' });
+  }),
+);
+
+test(
+  'a disk that is really full, under the project or under our data, loses nothing',
+  inSandbox(async (box) => {
+    for (const full of [box.project, dataOf(box)]) {
+      fs.rmSync(box.home, { recursive: true });
+      for (const folder of [box.project, dataOf(box)]) fs.mkdirSync(folder, { recursive: true });
+      const mounted = await box.exec('mount', ['-t', 'tmpfs', '-o', 'size=3m', 'tmpfs', full]);
+      if (mounted.failed) return notRun(`no small file system can be mounted: ${mounted.stderr}`);
+      try {
+        const { repo, job, from, mine } = await scene(box);
+        const big = randomBytes(100_000).toString('hex');
+        job.write({ big });
+        const filler = join(full, full === box.project ? '.git/filler' : 'filler');
+        assert.throws(() => fs.writeFileSync(filler, Buffer.alloc(4e6)), /ENOSPC/);
+        let refusals = 0;
+        for (let merged = false; !merged; refusals++) {
+          const { exitCode, stderr } = await box.run(['merge', 'job', ...from]);
+          merged = repo.read('big') !== null;
+          assert.equal(repo.files(), merged ? { ...MERGED, big } : mine);
+          if (exitCode !== 0) assert.match(stderr, 'The disk is full');
+          fs.truncateSync(filler, fs.statSync(filler).size - 32_768);
+        }
+        assert.ok(refusals > 3);
+        fs.rmSync(filler);
+        await box.json(['merge', '--undo', ...from]);
+        assert.equal(repo.files(), mine);
+      } finally {
+        await box.killServer();
+        await box.exec('umount', ['-l', full]);
+      }
+    }
   }),
 );
 

@@ -101,7 +101,9 @@ function userIn(box) {
       const { ours, after } = target.merges.pop();
       const since = marksIn(now).filter((mark) => !marksIn(after).includes(mark));
       if (!flag) return assertHolds(target.folder.files(), [...marksIn(ours), ...since], 'undo');
-      assert.equal(target.folder.files(), ours);
+      const wrote = (path) => ours[path] !== after[path];
+      for (const path of Object.keys({ ...ours, ...after, ...now }))
+        assert.is(target.folder.files()[path], (wrote(path) ? ours : now)[path], `undo of ${path}`);
       snapshots.set(undone.snapshot, now);
     },
     async off({ a, flag }) {

@@ -49,7 +49,9 @@ function chosenSteps(steps, fault) {
   };
   // Codex has a folder for each command.
   const kinds = steps.map((step) => kindOf(step.replace(/(?<=\.codex\/skills\/)[^/]+/, 'NAME')));
-  return kinds.flatMap((kind, at) => (EVERY_STEP || kinds.indexOf(kind) === at ? [at + 1] : []));
+  return kinds.flatMap((kind, at) =>
+    fault === 'SIGKILL' || EVERY_STEP || kinds.indexOf(kind) === at ? [at + 1] : [],
+  );
 }
 
 for (const fault of FAULTS) {

@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { transformSync } from 'esbuild';
+import * as assert from 'uvu/assert';
 import { cli } from './sandbox.ts';
 
 export const FAULTS = ['SIGKILL', 'ENOSPC', 'EROFS'];
@@ -69,3 +71,24 @@ function ageLocks(steps) {
     if (lock && fs.existsSync(lock)) fs.utimesSync(lock, long, long);
   }
 }
+
+/** Gives a function that puts the whole home back as it is now. */
+export function keepHome(box) {
+  const copy = fs.mkdtempSync(join(box.base, 'copy-'));
+  fs.cpSync(box.home, copy, { recursive: true, verbatimSymlinks: true });
+  return () => {
+    fs.rmSync(box.home, { recursive: true, maxRetries: 5 });
+    execFileSync('cp', ['-Rp', copy, box.home]);
+  };
+}
+
+/** However a write was cut short, no file is half written. Its drafts go with the next run. */
+export function assertOldOrNew(files, old, next) {
+  for (const path of new Set([files, old, next].flatMap(Object.keys))) {
+    if (!path.endsWith('.draft'))
+      assert.ok([old[path], next[path]].includes(files[path]), `${path} is ${files[path]}`);
+  }
+}
+
+/** For a check that this machine cannot make. The runner shows the line. */
+export const notRun = (reason) => console.log(`\nNOT RUN: ${reason}`);

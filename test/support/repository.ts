@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { filesUnder } from '../../scripts/lib/system/files.ts';
 
 const SETTINGS = [
   'user.name=test',
@@ -46,6 +47,23 @@ export function folderAt(root) {
           .filter((path) => !/^\.git(\/|$)/.test(path) && fs.lstatSync(join(root, path)).isFile())
           .sort()
           .map((path) => [path, folder.read(path)]),
+      ),
+    /** Every file's mode and bytes, and every link's target, by path. */
+    bytes: () =>
+      Object.fromEntries(
+        [...filesUnder(root, '')]
+          .filter((path) => !/^\.git(\/|$)/.test(path))
+          .sort()
+          .map((path) => {
+            const [file, stats] = [join(root, path), fs.lstatSync(join(root, path))];
+            const mode = (stats.mode & 0o777).toString(8);
+            return [
+              path,
+              stats.isFile()
+                ? `${mode} ${fs.readFileSync(file, 'latin1')}`
+                : `-> ${fs.readlinkSync(file)}`,
+            ];
+          }),
       ),
     commit(files = {}) {
       folder.write(files).git('add', '-A');

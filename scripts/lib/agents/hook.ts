@@ -1,4 +1,5 @@
 import type { Caller } from '../conversation/caller.ts';
+import { parseJson } from '../system/files.ts';
 
 /** How one vendor's client talks to a hook. This is on the path of every prompt: keep it small. */
 export interface HookProtocol {
@@ -12,6 +13,8 @@ export interface HookProtocol {
   block(text: string): unknown;
   /** The answer that gives the model `context` along with the prompt, and shows the user `warning`. */
   pass(said: { context?: string; warning?: string }): unknown;
+  /** When the user interrupted a turn, if this line of a transcript says that they did. */
+  interruptedAt?(line: string): number | undefined;
 }
 
 export interface HookEvent {
@@ -20,6 +23,8 @@ export interface HookEvent {
   prompt: string;
   /** Why a conversation started: `startup`, `resume`, `fork`, `clear` or `compact`. Or why it ended. */
   source?: string;
+  /** When it happened, in milliseconds since the epoch, if that was before this process began. */
+  at?: number;
 }
 
 /** What Claude Code sends a hook, and so do the clients that took over its shape. */
@@ -56,3 +61,11 @@ export const passPrompt: HookProtocol['pass'] = ({ context, warning }) => ({
     ? { hookEventName: 'UserPromptSubmit', additionalContext: context }
     : undefined,
 });
+
+/** For a client that marks an interruption with a record that holds this text. */
+export const interruptionBy =
+  (mark: string): HookProtocol['interruptedAt'] =>
+  (line) =>
+    line.includes(mark)
+      ? Date.parse(parseJson<{ timestamp: string }>(line)?.timestamp ?? '')
+      : undefined;

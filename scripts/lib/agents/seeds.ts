@@ -1,4 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
+import { packedSeedStore, writeCopy } from '../git/copies.ts';
 import { dataPath } from '../system/paths.ts';
 import type { Agent } from './agent.ts';
 
@@ -18,4 +19,15 @@ export function dropSeed(agent: Agent, id: string, cwd?: string): void {
   if (!existsSync(seedPath(id)) || !ownHistory(agent, id, cwd)) return;
   agent.afterStart?.(id);
   rmSync(seedPath(id), { force: true });
+}
+
+/** The seed as a file, if the fork has one. That of a closed fork may have been packed. */
+export function unpackedSeed(id: string): string | undefined {
+  if (existsSync(seedPath(id))) return seedPath(id);
+  const packed = packedSeedStore(id);
+  const copy = packed.find();
+  if (!copy) return undefined;
+  writeCopy(copy, seedPath(id));
+  rmSync(packed.path, { force: true });
+  return seedPath(id);
 }

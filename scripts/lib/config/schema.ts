@@ -81,6 +81,22 @@ const archive = v.object({
   ),
 });
 
+const checkpoints = v.object({
+  enabled: v.optional(
+    toggle('Record the files at every turn. Unset, on unless autoSnapshot is off.'),
+  ),
+  exclude: v.optional(
+    v.pipe(
+      v.array(v.string()),
+      v.description('Projects with no checkpoints or automatic snapshots.'),
+    ),
+    [],
+  ),
+  days: v.optional(whole('How long a checkpoint is kept.'), 30),
+  maxMegabytes: v.optional(whole('The most that checkpoints may take. The oldest go first.'), 2000),
+  maxFileMegabytes: v.optional(whole('A larger file is left out of checkpoints.'), 10),
+});
+
 export const searchSettings = {
   embedding: v.optional(embedding, {}),
   archive: v.optional(archive, {}),
@@ -97,6 +113,7 @@ export const searchSettings = {
 export const configSchema = v.object({
   ...forkSettings,
   ...workspaceSettings,
+  checkpoints: v.optional(checkpoints, {}),
   ...searchSettings,
 });
 

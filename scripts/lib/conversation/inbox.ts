@@ -32,6 +32,13 @@ export function sendDraft(id: string, letter: string): void {
   renameSync(join(inboxOf(id), `${letter}.draft`), join(inboxOf(id), letter));
 }
 
+export const dropDraft = (id: string, letter: string): void =>
+  rmSync(join(inboxOf(id), `${letter}.draft`), { force: true });
+
+/** Whether a letter has been sent, and the model has not had it. */
+export const isWaiting = (id: string, letter: string): boolean =>
+  existsSync(join(inboxOf(id), letter));
+
 /** Takes a letter back. False if the model has had it. */
 export function withdraw(id: string, letter: string): boolean {
   return take(join(inboxOf(id), letter)) !== undefined;
@@ -75,3 +82,8 @@ export const isReport = (text: string): boolean =>
 /** What waits for a conversation, left where it is. */
 export const waitingLetters = (id: string): string[] =>
   lettersIn(id).flatMap((path) => readText(path) ?? []);
+
+/** Leaves text for the user of a conversation, who sees it once, with their next prompt. */
+export const leaveNotice = (id: string, text: string): void => void post(`${id}.user`, text);
+
+export const collectNotices = (id: string): string[] => collect(`${id}.user`);

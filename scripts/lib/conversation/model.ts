@@ -22,6 +22,8 @@ export interface Turn {
   id: string;
   /** ISO 8601. */
   timestamp: string;
+  /** When its last record was written: ISO 8601. */
+  endedAt?: string;
   /** Empty where the history starts in the middle of a turn. */
   prompt: string;
   /** In order, starting with the prompt. */

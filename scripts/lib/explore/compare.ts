@@ -1,4 +1,5 @@
 import type { Caller } from '../conversation/caller.ts';
+import { checkCommand } from '../history/check.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import { holderOf } from '../live/reconcile.ts';
 import type { Source } from '../live/source.ts';
@@ -14,7 +15,7 @@ import type { Node } from '../tree/node.ts';
 import { parentOf } from '../tree/tree.ts';
 import { tellModel } from './report.ts';
 import { type ComparisonRow, comparisonRows, trialOf } from './rows.ts';
-import { checkCommand, isOverdue, readTrials, type Trial, updateTrials } from './trials.ts';
+import { isOverdue, readTrials, type Trial, updateTrials } from './trials.ts';
 
 /** How often a wait makes sure that the watcher is still there. */
 const REVIVAL_MS = 15_000;

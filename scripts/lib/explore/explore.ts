@@ -5,6 +5,7 @@ import { planFork } from '../fork/make-plan.ts';
 import type { ForkPlan } from '../fork/plan.ts';
 import { sourceFor } from '../fork/point.ts';
 import type { ForkRequest } from '../fork/request.ts';
+import { checkCommand } from '../history/check.ts';
 import { isOpen, loadLiveTree } from '../live/live-tree.ts';
 import { ForkmuxError, messageOf, UsageError } from '../system/errors.ts';
 import { newId } from '../system/store.ts';
@@ -13,7 +14,7 @@ import { arrange } from '../tmux/arrange.ts';
 import { checkName } from '../tree/names.ts';
 import { family } from '../tree/tree.ts';
 import { attemptsFor, type Task } from './approaches.ts';
-import { checkCommand, readTrials, updateTrials } from './trials.ts';
+import { readTrials, updateTrials } from './trials.ts';
 
 export interface ExploreRequest
   extends Task, Pick<ForkRequest, 'from' | 'at' | 'mode' | 'dir' | 'worktree' | 'permissionMode'> {

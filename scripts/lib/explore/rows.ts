@@ -1,5 +1,5 @@
 import type { Changes } from '../git/changes.ts';
-import { changesIn } from '../git/versions.ts';
+import { changesIn } from '../git/work.ts';
 import type { LiveTree } from '../live/live-tree.ts';
 import { idsOf } from '../live/source.ts';
 import { type Progress, progressOf, type Usage, usageOf } from '../send/progress.ts';

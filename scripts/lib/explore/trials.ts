@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { UsageError } from '../system/errors.ts';
+import type { CheckRun } from '../history/check.ts';
 import { dataPath } from '../system/paths.ts';
 import { type Format, Store } from '../system/store.ts';
 
@@ -25,13 +25,7 @@ export interface Trial {
   timed_out?: boolean;
 }
 
-export interface CheckResult {
-  passed: boolean;
-  seconds: number;
-  exit_code: number | null;
-  timed_out: boolean;
-  /** The end of what it printed. */
-  output: string;
+export interface CheckResult extends CheckRun {
   /** The files that it ran on, as a git tree. */
   tree?: string;
 }
@@ -95,7 +89,3 @@ export const updateTrial = ({ fork, round }: Trial, changes: Partial<Trial>): Pr
 
 export const isOverdue = ({ started_at, timeout = Infinity }: Trial): boolean =>
   Date.now() > Date.parse(started_at) + timeout * 1000;
-
-export function checkCommand(check: string | undefined): void {
-  if (check?.trim() === '') throw new UsageError('--check is empty. Give it a shell command.');
-}

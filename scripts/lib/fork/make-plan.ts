@@ -57,7 +57,7 @@ export async function planFork(request: ForkRequest, caller: Caller): Promise<Fo
     name,
     provider,
     source,
-    start: await planPoint(source, request, ownHook),
+    start: await planPoint(source, request, caller, ownHook),
   };
   const workspace = await planWorkspace(parts, request, caller);
   const route = await planRoute({ ...parts, workspace }, request);

@@ -1,9 +1,9 @@
 import type { Point, Provider, Transcript } from '../conversation/model.ts';
 import type { Repository } from '../git/repository.ts';
-import type { Snapshot } from '../git/snapshots.ts';
-import type { EarlierFiles } from '../git/worktree.ts';
+import type { EarlierFiles } from '../git/worktree/create.ts';
 import type { LiveTree } from '../live/live-tree.ts';
 import type { Source } from '../live/source.ts';
+import type { PointFiles } from '../resolve/point.ts';
 import type { Pane } from '../tmux/panes.ts';
 import type { Launch, Mode } from '../tree/node.ts';
 import type { Environment } from './inherit.ts';
@@ -40,8 +40,8 @@ export interface PointPlan {
   /** Absent for now. */
   point?: Point;
   turn?: number;
-  /** The snapshot that was asked for, or else the last one taken at that turn. */
-  snapshot?: Snapshot;
+  /** The files at that point, where they were saved. */
+  files?: PointFiles;
 }
 
 export type RouteParts = Pick<ForkPlan, 'id' | 'source' | 'start' | 'provider' | 'workspace'>;

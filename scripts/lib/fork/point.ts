@@ -1,14 +1,14 @@
 import type { Caller } from '../conversation/caller.ts';
 import type { Transcript } from '../conversation/model.ts';
-import { historyPath, readSnapshots, type Snapshot } from '../git/snapshots.ts';
+import { historyPath, type Snapshot } from '../git/snapshots.ts';
 import type { LiveTree } from '../live/live-tree.ts';
 import { holderOf } from '../live/reconcile.ts';
-import { conversationOf, historyEnd, type Source, sourceOf } from '../live/source.ts';
+import { historyEnd, type Source, sourceOf } from '../live/source.ts';
+import { filesAtTurn, filesOfSnapshot, isTurn, timelineFor, turnsUpTo } from '../resolve/point.ts';
 import { findSource } from '../resolve/resolve.ts';
 import { findSnapshot } from '../resolve/snapshot.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { sizeOf } from '../system/files.ts';
-import { plural } from '../system/text.ts';
 import type { PointPlan } from './plan.ts';
 import type { ForkRequest } from './request.ts';
 
@@ -37,6 +37,7 @@ export async function sourceFor(
 export async function planPoint(
   source: Origin,
   { at }: ForkRequest,
+  caller: Caller,
   fromOwnHook = false,
 ): Promise<PointPlan> {
   const { transcript: history, snapshot } = source;
@@ -47,37 +48,29 @@ export async function planPoint(
   }
   if (snapshot) return pointOf(snapshot);
 
-  const turns = (await conversationOf(source))?.turns ?? [];
-  // -1 leaves out the last turn.
-  const turn = turns[Number(at) - 1 + (at.startsWith('-') ? turns.length : 0)];
-  if (!turn) {
-    const cure =
-      turns.length > 0 ? `Give 1 to ${turns.length}, or a snapshot's name.` : 'Leave out --at.';
-    throw new ForkmuxError(
-      'unknown_point',
-      `There is no turn ${at}: the conversation has ${plural(turns.length, 'turn')}. ${cure}`,
-    );
-  }
-  const taken = readSnapshots().filter(({ turn_id, files }) => files && turn_id === turn.id);
-  const snapshotThen =
-    taken.findLast(({ conversation }) => conversation === source.id) ??
-    taken.find(({ cwd }) => cwd === source.cwd);
-  return { history, point: turn.end, turn: turn.number, snapshot: snapshotThen };
+  const timeline = await timelineFor(source, caller);
+  const turn = turnsUpTo(
+    at,
+    timeline.map((each) => each.turn),
+  );
+  const files = filesAtTurn(source, timeline, at);
+  return turn === 0
+    ? { turn, files }
+    : { history, point: timeline[turn - 1]!.turn.end, turn, files };
 }
-
-const isTurn = (at: string): boolean => /^-?\d+$/.test(at);
 
 function pointOf(snapshot: Snapshot): PointPlan {
   const history = copyIn(snapshot);
-  const bytes = history ? sizeOf(history.path) : 0;
-  if (history && bytes === 0) {
+  const size = history ? sizeOf(history.path) : 0;
+  const bytes = snapshot.copy?.parts[0]?.bytes ?? size;
+  if (history && (size === 0 || (history.path.endsWith('.jsonl') && size < bytes))) {
     throw new ForkmuxError(
       'snapshot_damaged',
       `The conversation of snapshot "${snapshot.name}" is missing from ${history.path}. Fork from its turn instead: --at ${snapshot.turn}.`,
     );
   }
   const point = history?.path.endsWith('.jsonl') ? { bytes } : undefined;
-  return { history, point, turn: snapshot.turn, snapshot };
+  return { history, point, turn: snapshot.turn, files: filesOfSnapshot(snapshot) };
 }
 
 function copyIn(snapshot: Snapshot): Transcript | undefined {

@@ -27,7 +27,7 @@ export async function planWorkspace(
     if (worktree) {
       throw new ForkmuxError(
         'not_a_repository',
-        `${cwd} is not in a git repository, so there can be no worktree. Run git init there, name a repository with --dir, or fork without one.`,
+        `${cwd} ${await (await import('../git/repository.ts')).whyNoProject(cwd)}, so there can be no worktree. Run git init there, name a repository with --dir, or fork without one.`,
       );
     }
   }
@@ -40,9 +40,7 @@ export async function openWorkspace(
   const { workspace, start } = plan;
   if (workspace.kind === 'worktree')
     return (await import('./worktree.ts')).openWorktree(plan, workspace);
-  const earlier = start.snapshot?.files
-    ? ', as they are now; --worktree brings back the earlier ones'
-    : '';
+  const earlier = start.files ? ', as they are now; --worktree brings back the earlier ones' : '';
   const notes =
     workspace.kind === 'shared' ? [`It shares its files with its parent${earlier}.`] : [];
   return { notes, undo: async () => {} };
@@ -52,7 +50,7 @@ export async function openWorkspace(
 export async function reviveWorkspace(cwd: string): Promise<void> {
   const worktree = isFolder(cwd) ? undefined : worktreeAt(cwd);
   if (!worktree) return;
-  const { restoreWorktree } = await import('../git/worktree.ts');
+  const { restoreWorktree } = await import('../git/worktree/create.ts');
   if (!isFolder(worktree.path)) await restoreWorktree(worktree, loadConfig().worktreeSetup);
   makeFolder(cwd);
 }

@@ -1,9 +1,12 @@
 import { join, relative, resolve } from 'node:path';
 import { loadConfig } from '../config/load.ts';
-import { readLedger, tipOf, type Worktree, worktreeAt } from '../git/ledger.ts';
-import { contentsOf } from '../git/removal.ts';
+import { type Worktree, worktreeAt } from '../git/ledger.ts';
 import { findRepository } from '../git/repository.ts';
-import { abandonWorktree, createWorktree, placeFor, repositoryOf } from '../git/worktree.ts';
+import { type Files, unseenFor } from '../git/shadow/files.ts';
+import { filesOf, repositoryOf, sideAt } from '../git/sides.ts';
+import { abandonWorktree, createWorktree, placeFor } from '../git/worktree/create.ts';
+import { contentsOf } from '../git/worktree/removal.ts';
+import { overtakenNote } from '../resolve/point.ts';
 import { isFolder, makeFolder } from '../system/files.ts';
 import { shortPath } from '../system/paths.ts';
 import { harmless, listOf, plural } from '../system/text.ts';
@@ -18,16 +21,15 @@ export async function planWorktree(
   const repository = await (removed ? repositoryOf(removed) : findRepository(cwd));
   if (!repository) return undefined;
 
-  const { snapshot } = start;
-  const last = removed && !isFolder(removed.path) ? tipOf(readLedger(), removed.path) : undefined;
-  const files = snapshot?.files
-    ? { ...snapshot.files, created_at: snapshot.created_at }
-    : last && {
-        root: removed!.path,
-        head: removed!.head,
-        tree: last.tree,
-        created_at: last.created_at,
-      };
+  const side = removed && !isFolder(removed.path) ? await sideAt(removed.path) : undefined;
+  const files =
+    start.files ??
+    (side && {
+      ...(await filesOf(side)),
+      root: side.root,
+      head: removed!.head,
+      created_at: new Date().toISOString(),
+    });
   const place = await placeFor(repository, name);
   const subfolder = removed ? relative(removed.path, cwd) : repository.subfolder;
   return { kind: 'worktree', cwd: resolve(place.path, subfolder), ...place, repository, files };
@@ -48,17 +50,23 @@ export async function openWorktree(
   makeFolder(cwd);
 
   const parent = files?.root ?? repository.root;
-  const missing = start.snapshot?.files?.left_out ?? leftOut;
-  const origin = start.snapshot?.files
-    ? `Its files are those of snapshot ${start.snapshot.name}.`
-    : start.turn !== undefined &&
-      'No snapshot holds the files of that turn, so it has them as they are now.';
+  const origin = start.files
+    ? [`Its files are those of ${start.files.label}.`, ...overtakenNote(start.files)]
+    : start.turn === undefined
+      ? []
+      : ['No checkpoint holds the files of that turn, so it has them as they are now.'];
+  const large = start.files?.notes
+    ? unseenFor(start.files as Files, 'large').filter((each) => !leftOut.includes(each))
+    : [];
   return {
     briefing: `This fork has its own git worktree, ${path}, on the branch ${branch}, with a copy of the parent's files. Work only there; your working directory is ${cwd}. Paths under ${parent} in the conversation so far name the parent's files, which you must not change: ${join(parent, 'x')} is now ${join(path, 'x')}.`,
     notes: [
       `It works in ${shortPath(cwd)}, on branch ${branch}.`,
-      ...(origin ? [origin] : []),
-      ...(missing.length > 0 ? [`Not copied: ${listOf(missing)}`] : []),
+      ...origin,
+      ...(large.length > 0
+        ? [`Too large for a checkpoint, so as they are now: ${listOf(large)}`]
+        : []),
+      ...(leftOut.length > 0 ? [`Not copied: ${listOf(leftOut)}`] : []),
     ].map(harmless),
     undo: () => abandonWorktree(worktree),
   };
@@ -66,8 +74,13 @@ export async function openWorktree(
 
 export async function worktreeNote(worktree: Worktree): Promise<string> {
   const { name } = worktree;
-  const { unmerged } = await contentsOf(worktree);
-  return unmerged.length > 0
-    ? `${name} has ${plural(unmerged.length, 'unmerged file')}, kept in ${shortPath(worktree.path)}. forkmux merge ${name} brings its work here.`
-    : `The worktree of ${name} holds nothing unmerged. forkmux gc removes it.`;
+  const { unmerged, ignored } = await contentsOf(worktree);
+  if (unmerged.length === 0)
+    return `The worktree of ${name} holds nothing unmerged. forkmux gc removes it.`;
+  const results = ignored.flatMap(({ named }) => named);
+  return [
+    `${name} has ${plural(unmerged.length, 'unmerged file')}, kept in ${shortPath(worktree.path)}.`,
+    ...(unmerged.length > results.length ? [`forkmux merge ${name} brings its work here.`] : []),
+    ...(results.length > 0 ? [`No merge brings what git ignores: ${listOf(results)}`] : []),
+  ].join(' ');
 }

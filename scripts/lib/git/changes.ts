@@ -1,4 +1,7 @@
 import { git } from './run.ts';
+import { differences, isUnknown, reversed, withEdits } from './shadow/edits.ts';
+import { type Files, modesThatDiffer, notesOf, reasonUnseen } from './shadow/files.ts';
+import { shadowOf } from './shadow/shadow.ts';
 
 export interface FileChange {
   path: string;
@@ -17,35 +20,41 @@ export interface Changes {
   paths: FileChange[];
 }
 
-const STATUSES: Record<string, FileChange['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
-/** Plumbing, so that the user's diff settings and programs play no part. */
-const DIFF = ['diff-tree', '-r', '-M', '--no-ext-diff', '--no-textconv'];
+/** The files before and after something. */
+export type Span = readonly [from: Files, to: Files];
 
-/** What differs between two trees. */
-export async function changesBetween(cwd: string, from: string, to: string): Promise<Changes> {
-  const words = (await git(cwd, [...DIFF, '-z', '--raw', '--numstat', from, to])).split('\0');
-  const paths: FileChange[] = [];
-  let at = 0;
-  while (words[at]?.startsWith(':')) {
-    const status = STATUSES[words[at++]!.split(' ')[4]![0]!] ?? 'modified';
-    const origin = status === 'renamed' && { from: words[at++]! };
-    paths.push({
-      path: words[at++]!,
-      status,
-      ...origin,
-      insertions: 0,
-      deletions: 0,
-      binary: false,
-    });
+const STATUSES: Record<string, FileChange['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const DIFF = ['diff-tree', '-r', '-M'];
+
+/** What differs. With `sure`, a file that one side did not look at counts as neither added nor deleted. */
+export const changesBetween = async (from: Files, to: Files, sure = false): Promise<Changes> =>
+  (await changesOver([[from, to]], sure))[0]!;
+
+/** The same for many, with one run of git for each repository. */
+export async function changesOver(spans: Span[], sure = false): Promise<Changes[]> {
+  const keyOf = ([from, to]: Span): string => `${from.tree} ${to.tree}\n`;
+  const found = new Map<string, FileChange[]>();
+  const differing = spans.filter(([from, to]) => from.tree !== to.tree);
+  for (const common of new Set(differing.map(([from]) => from.common))) {
+    const keys = [...new Set(differing.filter(([from]) => from.common === common).map(keyOf))];
+    const args = [...DIFF, '-z', '--raw', '--numstat', '--stdin'];
+    const output = await git(shadowOf(common), args, { input: keys.join('') });
+    // git repeats each pair of trees before its answer.
+    let end = output.length;
+    for (const key of keys.toReversed()) {
+      const start = output.lastIndexOf(key, end);
+      found.set(key, fileChangesIn(output.slice(start + key.length, end)));
+      end = start;
+    }
   }
-  // The counts follow in the same order.
-  for (const change of paths) {
-    const [added, deleted] = words[at]!.split('\t');
-    change.binary = added === '-';
-    change.insertions = Number(added) || 0;
-    change.deletions = Number(deleted) || 0;
-    at += change.from ? 3 : 1;
-  }
+  return spans.map((span) => {
+    const listed = found.get(keyOf(span)) ?? [];
+    const paths = [...listed, ...modeChanges(span, listed)];
+    return totalOf(sure ? paths.filter((change) => isSure(span, change)) : paths);
+  });
+}
+
+export function totalOf(paths: FileChange[]): Changes {
   const total = (key: 'insertions' | 'deletions'): number =>
     paths.reduce((sum, change) => sum + change[key], 0);
   return {
@@ -56,24 +65,95 @@ export async function changesBetween(cwd: string, from: string, to: string): Pro
   };
 }
 
-export const patchBetween = (cwd: string, from: string, to: string): Promise<string> =>
-  git(cwd, [...DIFF, '--patch', '--binary', from, to]);
+/** Every path that the changes touch, a renamed file's earlier one too. */
+export const pathsOf = ({ paths }: Changes): string[] =>
+  paths.flatMap(({ path, from }) => (from ? [from, path] : [path]));
 
-export interface TreeEntry {
-  path: string;
-  /** A for added, D for deleted, else changed. */
-  status: string;
-  submodule: boolean;
+export async function patchBetween(
+  from: Files,
+  to: Files,
+  sure = false,
+  context = 3,
+): Promise<string> {
+  const unknown =
+    sure && from.notes !== to.notes
+      ? (await differences(from, to)).filter((edit) => isUnknown(from, to, edit))
+      : [];
+  const { tree } = await withEdits(to, unknown.map(reversed));
+  return git(shadowOf(from.common), [...DIFF, '--binary', `--unified=${context}`, from.tree, tree]);
 }
 
-/** Each path that differs between two trees, with no pairing of renames. */
-export async function entriesBetween(cwd: string, from: string, to: string): Promise<TreeEntry[]> {
-  const raw = await git(cwd, ['diff-tree', '-r', '-z', '--ignore-submodules=none', from, to]);
-  return [...raw.matchAll(/:(\d+ \d+) \w+ \w+ (\w)\0([^\0]+)\0/g)].map(
-    ([, modes, status, path]) => ({
-      path: path!,
-      status: status!,
-      submodule: modes!.includes('160000'),
-    }),
-  );
+function fileChangesIn(output: string): FileChange[] {
+  const words = output.split('\0');
+  const paths: FileChange[] = [];
+  let at = 0;
+  while (words[at]?.startsWith(':')) {
+    const status = STATUSES[words[at++]!.split(' ')[4]![0]!] ?? 'modified';
+    const origin = status === 'renamed' && { from: words[at++]! };
+    paths.push({ path: words[at++]!, status, ...origin, ...NO_LINES });
+  }
+  // The counts follow in the same order.
+  for (const change of paths) {
+    const [added, deleted] = words[at]!.split('\t');
+    change.binary = added === '-';
+    change.insertions = Number(added) || 0;
+    change.deletions = Number(deleted) || 0;
+    at += change.from ? 3 : 1;
+  }
+  return paths;
 }
+
+const NO_LINES = { insertions: 0, deletions: 0, binary: false };
+
+/** A change of permissions alone, which git does not see. */
+function modeChanges([from, to]: Span, listed: FileChange[]): FileChange[] {
+  if (from.notes === to.notes) return [];
+  const named = new Set(pathsOf(totalOf(listed)));
+  return modesThatDiffer(notesOf(from), notesOf(to))
+    .filter((path) => !named.has(path))
+    .map((path) => ({ path, status: 'modified', ...NO_LINES }));
+}
+
+const isSure = ([from, to]: Span, { path, status }: FileChange): boolean =>
+  !(status === 'added' && reasonUnseen(notesOf(from), path)) &&
+  !(status === 'deleted' && reasonUnseen(notesOf(to), path));
+
+/** By path, the lines that were added, each with its number in `to`. */
+export async function addedLines(
+  from: Files,
+  to: Files,
+): Promise<Map<string, { line: number; text: string }[]>> {
+  const added = new Map<string, { line: number; text: string }[]>();
+  for (const part of (await patchBetween(from, to, true, 0)).split(/(?:^|\n)diff --git /)) {
+    const [head, ...hunks] = part.split(/\n@@ -[\d,]+ \+(?=\d)/);
+    const name = head!.match(/\n\+\+\+ ("?b\/[^\t\n]*)/)?.[1];
+    const lines = hunks.flatMap((hunk) =>
+      hunk
+        .split('\n')
+        .slice(1)
+        .filter((line) => line.startsWith('+'))
+        .map((line, at) => ({ line: parseInt(hunk) + at, text: line.slice(1).replace(/\r$/, '') })),
+    );
+    if (name && lines.length > 0) added.set(unquoted(name).slice(2), lines);
+  }
+  return added;
+}
+
+const ESCAPES: Record<string, string> = {
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
+
+const unquoted = (name: string): string =>
+  name.startsWith('"')
+    ? name
+        .slice(1, -1)
+        .replace(/\\(\d{3}|.)/g, (_, code: string) =>
+          code.length === 3 ? String.fromCharCode(parseInt(code, 8)) : (ESCAPES[code] ?? code),
+        )
+    : name;

@@ -1,6 +1,7 @@
 import { lstatSync, realpathSync, type Stats } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { isFolder, unlessMissing } from '../system/files.ts';
+import { basename, dirname, join } from 'node:path';
+import { bestEffort } from '../system/errors.ts';
+import { isFolder, namesIn, unlessMissing } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
 
 export const statOf = (root: string, path: string): Stats | undefined =>
@@ -28,3 +29,30 @@ export function isLinkedFolder(root: string, path: string): boolean {
     return false; // A loop, or a target that this user may not see.
   }
 }
+
+/** When a file last changed. For one that is gone, when the folder that had it did. */
+export function changeTimeOf(root: string, path: string): number {
+  const timeOf = (each: string): number | undefined =>
+    bestEffort(() => statOf(root, each))?.ctimeMs;
+  return Math.floor(timeOf(path) ?? (path === '.' ? 0 : changeTimeOf(root, dirname(path))));
+}
+
+/** Gives a test of whether a path is on disk in exactly that case. It reads each folder once. */
+export function spellingTest(root: string): (path: string) => boolean {
+  const listed = new Map<string, Set<string>>();
+  const has = (folder: string, name: string): boolean => {
+    if (!listed.has(folder))
+      listed.set(folder, new Set(namesIn(join(root, folder)).map((each) => each.normalize())));
+    return listed.get(folder)!.has(name.normalize());
+  };
+  return (path) =>
+    [path, ...foldersAbove(path)].every((each) => has(dirname(each), basename(each)));
+}
+
+/** The writer's new content waits under such a name until it takes a file's place. */
+export const draftName = (id: string, number: number): string => `.forkmux-${id}-${number}.draft`;
+
+export const isDraftName = (path: string): boolean => /(^|\/)\.forkmux-[\w-]+\.draft$/.test(path);
+
+export const nearestFolder = (path: string): string =>
+  isFolder(path) || dirname(path) === path ? path : nearestFolder(dirname(path));

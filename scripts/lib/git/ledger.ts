@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { dataPath, isWithin } from '../system/paths.ts';
-import { type Format, Store } from '../system/store.ts';
+import { type Format, newId, Store } from '../system/store.ts';
+import type { StoredFiles } from './shadow/files.ts';
 
 export interface Worktree {
   /** The fork that it was made for. */
@@ -22,6 +23,8 @@ export interface Worktree {
   removed_at?: string;
   /** It was removed with unmerged work, at the user's word. */
   discarded?: boolean;
+  /** No fork's: it holds no work, and lasts as long as its maker. */
+  scratch?: boolean;
 }
 
 /**
@@ -31,7 +34,10 @@ export interface Worktree {
 export interface Version {
   id: string;
   common: string;
-  tree: string;
+  /** Absent once nothing can need its files any more. */
+  tree?: string;
+  /** As in `StoredFiles`. */
+  notes?: string;
   parents: string[];
   /** The folder's latest version until this one undid a merge. It is no longer of its history. */
   replaces?: string;
@@ -54,16 +60,18 @@ const WORKTREE = v.object({
   ...{ created_at: text, head: maybeText, ready_at: maybeText, removed_at: maybeText },
   maker: v.optional(v.number()),
   discarded: v.optional(v.boolean()),
+  scratch: v.optional(v.boolean()),
 });
 
-const VERSION = v.object({
-  ...{ id: text, common: text, tree: text, created_at: text },
+export const VERSION = v.object({
+  ...{ id: text, common: text, tree: maybeText, notes: maybeText, created_at: text },
   parents: v.array(text),
   replaces: maybeText,
 });
 
 const FORMAT: Format<Ledger> = {
-  migrations: [],
+  // Version 2 has the files of new versions in the shadow, where version 1 would not look.
+  migrations: [(old: Ledger) => old],
   schema: v.object({
     worktrees: v.array(WORKTREE),
     versions: v.array(VERSION),
@@ -110,5 +118,29 @@ export function versionHistory(ledger: Ledger, version: Version | undefined): Ve
 /** The newest version that both folders have taken in. */
 export function sharedVersion(ledger: Ledger, one: string, other: string): Version | undefined {
   const ours = new Set(versionHistory(ledger, tipOf(ledger, one)));
-  return versionHistory(ledger, tipOf(ledger, other)).find((version) => ours.has(version));
+  return versionHistory(ledger, tipOf(ledger, other)).find(
+    (version) => version.tree && ours.has(version),
+  );
 }
+
+/** New versions and tips, which a write makes true only when its files are all in place. */
+export interface LedgerChange {
+  versions: Version[];
+  tips: Ledger['tips'];
+}
+
+export function applyChange(ledger: Ledger, { versions, tips }: LedgerChange): void {
+  ledger.versions.push(...versions.filter(({ id }) => !versionOf(ledger, id)));
+  for (const { root, version } of tips) setTip(ledger, root, version);
+}
+
+export function newVersion(
+  { common, tree, notes }: StoredFiles,
+  parents: (Version | undefined)[],
+): Version {
+  const ids = parents.flatMap((parent) => parent?.id ?? []);
+  return { id: newId(), common, tree, notes, parents: ids, created_at: new Date().toISOString() };
+}
+
+export const storedIn = (version: Version | undefined): StoredFiles | undefined =>
+  version?.tree ? { common: version.common, tree: version.tree, notes: version.notes } : undefined;

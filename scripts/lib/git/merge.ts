@@ -1,163 +1,138 @@
 import { ForkmuxError } from '../system/errors.ts';
-import { filesUnder } from '../system/files.ts';
-import type { Capture } from './capture.ts';
-import { type Changes, changesBetween, entriesBetween, type TreeEntry } from './changes.ts';
-import { foldersAbove, isFileAt, statOf } from './disk.ts';
-import { readLedger, setTip, tipOf, updateLedger, versionOf } from './ledger.ts';
+import { newId } from '../system/store.ts';
+import {
+  type Ledger,
+  type LedgerChange,
+  newVersion,
+  readLedger,
+  storedIn,
+  tipOf,
+  type Version,
+  versionOf,
+} from './ledger.ts';
+import type { MergedVersions } from './merges.ts';
 import type { Repository } from './repository.ts';
-import { git, withScratchFile } from './run.ts';
-import { type MergedTree, mergeTrees } from './three-way.ts';
-import { addVersion, advance, baseOf, filesOf, type Side } from './versions.ts';
-
-/** What writing `result` over a folder's files would do. */
-export interface FilePlan extends MergedTree {
-  target: Repository;
-  /** The folder's files now. */
-  ours: Capture;
-  changes: Changes;
-  /** Ignored files and folders that stand where the result has a file. */
-  obstacles: string[];
-}
+import { captureWhole } from './shadow/capture.ts';
+import { differences, filledFrom, reversed, withEdits } from './shadow/edits.ts';
+import { type Files, type StoredFiles, unseenFor } from './shadow/files.ts';
+import { type Side, sideOf } from './sides.ts';
+import { mergeFiles } from './three-way.ts';
+import { sharedWith, type Work, workSince } from './work.ts';
+import { changedSubmodules } from './worktree/submodules.ts';
+import { type FilePlan, planReversal, planWrite } from './write/plan.ts';
 
 export interface MergePlan extends FilePlan {
-  source: Side;
-  theirs: string;
+  /** The result has markers in these, or both versions where markers cannot go. */
+  conflicts: string[];
   /** The files that the source has changed since it was last merged. */
   touched: string[];
   /** The source's changes that no merge carries: submodules and nested repositories. */
   leftOut: string[];
+  /** What makes the source count as merged, and the versions by which that is undone. */
+  ledger: LedgerChange;
+  versions: MergedVersions;
 }
 
-/** The versions on either side of a merge, by which it is undone. */
-export interface MergedVersions {
-  before: string;
-  after: string;
-}
-
-/** Merges in git's object store and changes no file. Plan and apply inside `withRepository`. */
+/** Merges in the shadow and changes no file. Plan and write inside one `withWriter`. */
 export async function planMerge(target: Repository, source: Side): Promise<MergePlan> {
   const ledger = readLedger();
-  const side = { ...target, repository: target };
-  const base = await baseOf(ledger, side, source);
-  const theirs = await filesOf(ledger, source, [base]);
-  const ours = await filesOf(ledger, side, [base, theirs.tree]);
-  const plan = await planFiles(
-    target,
-    ours,
-    await mergeTrees(target.root, base, ours.tree, theirs.tree),
+  const ours = sideOf(target);
+  const shared = sharedWith(ledger, ours, source);
+  const work = await workSince(shared, source, ours);
+  const now = await captureWhole(target);
+  const [plan, edits, submodules] = await Promise.all([
+    planTaking(target, now, work.base, work.files),
+    differences(work.base, work.files),
+    changedSubmodules(source, work.onDisk),
+  ]);
+  const blocked = new Set(plan.blocked.map(({ path }) => path));
+  const taken = await withEdits(
+    work.files,
+    edits.filter(({ path }) => blocked.has(path)).map(reversed),
   );
-  const entries = await entriesBetween(target.root, base, theirs.tree);
-  const submodules = entries.filter((entry) => entry.submodule).map(({ path }) => path);
   return {
     ...plan,
-    source,
-    theirs: theirs.tree,
-    touched: entries.map(({ path }) => path),
-    leftOut: [...theirs.leftOut, ...submodules],
+    conflicts: plan.conflicts.filter((path) => !blocked.has(path)),
+    ...versionsFor(ledger, plan, source, shared, work, blocked.size > 0 ? taken : undefined),
+    touched: edits.map(({ path }) => path).filter((path) => !blocked.has(path)),
+    leftOut: [...unseenFor(work.onDisk, 'repository', 'unreadable'), ...submodules],
   };
 }
 
-/**
- * Writes a planned merge to the files. `announce` runs before the first write, so that a merge
- * which is cut short can be undone. The source counts as merged only after `countAsMerged`.
- */
-export async function applyMerge(
-  plan: MergePlan,
-  announce: (versions: MergedVersions) => Promise<void>,
-): Promise<void> {
-  const { target } = plan;
-  const versions = await updateLedger(async (ledger) => {
-    const theirs = await advance(ledger, plan.source, plan.theirs);
-    const before = await advance(ledger, target, plan.ours.tree);
-    const after = await addVersion(ledger, target.common, plan.result, [before, theirs]);
-    return { before: before.id, after: after.id };
-  });
-  await announce(versions);
-  await writeFiles(plan);
+/** Plans to make, in a folder, the change from `base` to `theirs`. */
+export async function planTaking(
+  target: Repository,
+  now: Files,
+  base: Files,
+  theirs: Files,
+): Promise<FilePlan & { conflicts: string[] }> {
+  const ours = await filledFrom(base, now);
+  const { result, conflicts } = await mergeFiles(target, base, ours, theirs);
+  // What stood in for the files that were not looked at is not to be written.
+  const wanted =
+    ours.tree === now.tree ? result : await withEdits(now, await differences(ours, result), result);
+  return { ...(await planWrite(target, now, wanted)), conflicts };
 }
 
-/** Safe to run again. If the folder has a later version by now, the source stays unmerged. */
-export function countAsMerged(root: string, { before, after }: MergedVersions): Promise<void> {
-  return updateLedger((ledger) => {
-    if (tipOf(ledger, root)?.id === before) setTip(ledger, root, after);
-  });
+/** Where only a part is taken, the two share a version of that part, so that the rest stays new. */
+function versionsFor(
+  ledger: Ledger,
+  { target, now, result }: FilePlan,
+  source: Side,
+  shared: Version | undefined,
+  work: Work,
+  part: Files | undefined,
+): Pick<MergePlan, 'ledger' | 'versions'> {
+  const taken = part && newVersion(part, [shared]);
+  const theirs = newVersion(work.files, [tipOf(ledger, source.root), taken]);
+  const before = newVersion(now, [tipOf(ledger, target.root)]);
+  const after = newVersion(result, [before, taken ?? theirs]);
+  return {
+    ledger: {
+      versions: [...(taken ? [taken] : []), theirs, before, after],
+      tips: [
+        { root: source.root, version: theirs.id },
+        { root: target.root, version: after.id },
+      ],
+    },
+    versions: { before: before.id, after: after.id },
+  };
 }
 
-/**
- * Plans to take merges out again, newest first, and keep what was edited since. With `exactly`, the
- * files go back to what they were before the oldest instead.
- */
+/** Plans to take merges out again, newest first. The source then counts as unmerged. */
 export async function planUndo(
   target: Repository,
   merges: MergedVersions[],
   exactly = false,
-): Promise<FilePlan> {
+): Promise<FilePlan & { conflicts: string[]; ledger: LedgerChange }> {
   const ledger = readLedger();
-  const treeOf = (id: string): string => {
-    const tree = versionOf(ledger, id)?.tree;
-    if (tree) return tree;
+  const filesIn = (id: string): StoredFiles => {
+    const files = storedIn(versionOf(ledger, id));
+    if (files) return files;
     throw new ForkmuxError(
       'merge_too_old',
       'The last merge can no longer be undone: gc has forgotten its worktree. Use the snapshot that was saved before it: see forkmux snapshots.',
     );
   };
-  const steps = merges.map(({ before, after }) => [treeOf(before), treeOf(after)] as const);
-  const ours = await filesOf(ledger, { ...target, repository: target }, steps.flat());
-  let merged: MergedTree = { result: ours.tree, conflicts: [] };
-  for (const [before, after] of steps) {
-    if (exactly) merged.result = before;
-    else if (merged.conflicts.length === 0)
-      merged = await mergeTrees(target.root, after, merged.result, before);
-  }
-  return planFiles(target, ours, merged);
+  const writes = merges.map(({ before, after }) => ({
+    before: filesIn(before),
+    after: filesIn(after),
+  }));
+  const plan = await planReversal(target, writes, exactly);
+  return { ...plan, ledger: returnTo(ledger, target.root, merges.at(-1)!.before) };
 }
 
-export async function applyUndo(plan: FilePlan, { before }: MergedVersions): Promise<void> {
-  // First, so that the fork never counts as merged while its work is not there.
-  await updateLedger(async (ledger) => {
-    const { root, common } = plan.target;
-    const earlier = versionOf(ledger, before)!;
-    const version = await addVersion(ledger, common, earlier.tree, [earlier]);
-    version.replaces = tipOf(ledger, root)?.id;
-    setTip(ledger, root, version.id);
-  });
-  await writeFiles(plan);
-}
-
-async function planFiles(target: Repository, ours: Capture, merged: MergedTree): Promise<FilePlan> {
-  const [changes, entries] = await Promise.all([
-    changesBetween(target.root, ours.tree, merged.result),
-    entriesBetween(target.root, ours.tree, merged.result),
-  ]);
-  return { target, ours, ...merged, changes, obstacles: obstaclesTo(target.root, entries) };
-}
-
-// git takes ignored files for expendable, and would write over them.
-function obstaclesTo(root: string, entries: TreeEntry[]): string[] {
-  const leaving = new Set(entries.filter(({ status }) => status === 'D').map(({ path }) => path));
-  const found = entries
-    .filter(({ status, submodule }) => (submodule ? status === 'T' : status === 'A'))
-    .flatMap(({ path }) => {
-      const file = foldersAbove(path).findLast(
-        (above) => statOf(root, above)?.isDirectory() === false,
-      );
-      return [...filesUnder(root, file ?? path)].every((each) => leaving.has(each))
-        ? []
-        : [file ?? path];
-    });
-  return [...new Set(found)];
-}
-
-// A scratch index of the files as they were captured lets git refuse any that has changed since.
-async function writeFiles({ target: { root }, ours, result }: FilePlan): Promise<void> {
-  const entries = await entriesBetween(root, ours.tree, result);
-  if (entries.length === 0) return;
-  await withScratchFile(async (index) => {
-    const run = (args: string[], paths?: string[]): Promise<string> =>
-      git(root, ['-c', 'core.sparseCheckout=false', ...args], { index, paths });
-    const present = entries.map(({ path }) => path).filter((path) => isFileAt(root, path));
-    await run(['read-tree', ours.tree]);
-    await run(['update-index', '--add', '--replace', '-z', '--stdin'], present);
-    await run(['read-tree', '-m', '-u', ours.tree, result]);
-  });
+/** Makes a folder's history end at an earlier version again. */
+export function returnTo(ledger: Ledger, root: string, id: string): LedgerChange {
+  const earlier = versionOf(ledger, id);
+  if (!earlier) return { versions: [], tips: [] };
+  const [own, created_at] = [newId(), new Date().toISOString()];
+  const version = {
+    ...earlier,
+    id: own,
+    created_at,
+    parents: [id],
+    replaces: tipOf(ledger, root)?.id,
+  };
+  return { versions: [version], tips: [{ root, version: own }] };
 }

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { withLock } from '../system/lock.ts';
-import { dataPath } from '../system/paths.ts';
-import { git, gitFailure, tryGit, tryInGitFolder } from './run.ts';
+import { homedir } from 'node:os';
+import { realPath } from '../system/files.ts';
+import { isWithin } from '../system/paths.ts';
+import { git, gitFailure, type GitPlace, tryGit, tryInGitFolder } from './run.ts';
 
 /** One working folder of a git repository. */
 export interface Repository {
@@ -19,8 +20,25 @@ const REV_PARSE = ['rev-parse', '--path-format=absolute'];
 const PATHS = ['--show-toplevel', '--git-common-dir', '--git-dir', '--show-prefix'];
 const OUTSIDE = /not a git repository \(or any|must be run in a work tree|cannot change to/;
 
-/** Undefined outside git, and where git is not installed. */
+/**
+ * Undefined outside git, and where git is not installed. A repository that holds the home folder,
+ * as one for dotfiles does, is no project: its untracked files are all that the user has.
+ */
 export async function findRepository(cwd: string): Promise<Repository | undefined> {
+  const found = await enclosingRepository(cwd);
+  return found && !holdsHome(found.root) ? found : undefined;
+}
+
+/** Why `findRepository` finds none, to follow a folder's name in a sentence. */
+export async function whyNoProject(cwd: string): Promise<string> {
+  return (await enclosingRepository(cwd))
+    ? 'is in no git repository but that of your home folder, which is never a project'
+    : 'is not in a git repository';
+}
+
+const holdsHome = (root: string): boolean => root === '/' || isWithin(root, realPath(homedir()));
+
+async function enclosingRepository(cwd: string): Promise<Repository | undefined> {
   const args = [...REV_PARSE, ...PATHS, '--quiet', '--verify', 'HEAD'];
   const outcome = await tryGit(cwd, args);
   if (outcome.status === 127 || OUTSIDE.test(outcome.errors)) return undefined;
@@ -38,10 +56,6 @@ export async function findRepository(cwd: string): Promise<Repository | undefine
 /** A short name for the repository that no other shares. */
 export const repositoryKey = (common: string): string =>
   createHash('sha256').update(common).digest('hex').slice(0, 8);
-
-/** Runs `work` while no other forkmux merges, or adds or removes a worktree, there. */
-export const withRepository = <T>(common: string, work: () => Promise<T>): Promise<T> =>
-  withLock(dataPath('locks', repositoryKey(common)), work);
 
 /**
  * Keeps a tree from git's clean-up. The ref names the tree itself: one to a commit would show in
@@ -61,10 +75,10 @@ export async function hasObject(cwd: string, name: string): Promise<boolean> {
   return (await tryGit(cwd, ['cat-file', '-e', name])).status === 0;
 }
 
-export const emptyTree = (cwd: string): Promise<string> => git(cwd, ['mktree']);
+export const emptyTree = (place: GitPlace): Promise<string> => git(place, ['mktree']);
 
 /** A commit that no ref names, for steps that take nothing else. It needs no identity or key. */
-export function scratchCommit(cwd: string, tree: string, parent?: string): Promise<string> {
+export function scratchCommit(place: GitPlace, tree: string, parent?: string): Promise<string> {
   const env = Object.fromEntries(
     ['AUTHOR_NAME', 'AUTHOR_EMAIL', 'COMMITTER_NAME', 'COMMITTER_EMAIL'].map((name) => [
       `GIT_${name}`,
@@ -72,5 +86,5 @@ export function scratchCommit(cwd: string, tree: string, parent?: string): Promi
     ]),
   );
   const parents = parent ? ['-p', parent] : [];
-  return git(cwd, ['commit-tree', '--no-gpg-sign', '-m', 'forkmux', ...parents, tree], { env });
+  return git(place, ['commit-tree', '--no-gpg-sign', '-m', 'forkmux', ...parents, tree], { env });
 }

@@ -1,16 +1,25 @@
+import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { ForkmuxError } from '../system/errors.ts';
-import { shell } from '../system/shell.ts';
 import { oneLine } from '../system/text.ts';
+
+/** Where git runs: a folder, or one with variables and settings that aim git elsewhere. */
+export type GitPlace = string | { cwd: string; env?: Variables; settings?: string[] };
+
+type Variables = Record<string, string | undefined>;
 
 export interface GitOptions {
   /** Paths for standard input, where the step was given `-z --stdin`. */
   paths?: string[];
+  input?: string | Buffer;
   /** An index file to use in place of the user's. */
   index?: string;
-  env?: Record<string, string>;
+  env?: Variables;
+  /** For the files that it checks out. */
+  umask?: number;
 }
 
 /** Settings of the user's that would run their programs, or make a step fail or skip files. */
@@ -22,47 +31,64 @@ const OVERRIDES = [
   'core.safecrlf=false',
   'core.quotePath=false',
   'submodule.recurse=false',
-].flatMap((setting) => ['-c', setting]);
+];
 
 /** Set where a git hook or alias started us. They would aim every step at that repository. */
-const REDIRECTS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|\w+_PATHSPECS)$/;
+const REDIRECTS =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|\w*OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$/;
 
-/** Runs git in `cwd` and gives its output, less the last line break. */
-export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
-  const outcome = await tryGit(cwd, args, options);
-  if (outcome.status !== 0) throw gitFailure(cwd, args, outcome);
+/** Runs git and gives its output, less the last line break. */
+export async function git(place: GitPlace, args: string[], options?: GitOptions): Promise<string> {
+  const outcome = await tryGit(place, args, options);
+  if (outcome.status !== 0) throw gitFailure(place, args, outcome);
   return outcome.output;
 }
 
 export interface Outcome {
+  /** 127 where git is not installed. */
   status: number | null;
   output: string;
   errors: string;
 }
 
 export async function tryGit(
-  cwd: string,
+  place: GitPlace,
   args: string[],
-  { paths, index, env }: GitOptions = {},
+  options?: GitOptions,
 ): Promise<Outcome> {
-  // zx decodes each chunk by itself, which would break a character that spans two.
-  const store = { stdout: [] as Buffer[], stderr: [] as Buffer[], stdall: [] as Buffer[] };
-  const input = paths?.map((path) => `${path}\0`).join('');
-  const running = shell({
+  const { stdout, ended } = startGit(place, args, options);
+  const chunks: Buffer[] = [];
+  stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
+  return { ...(await ended), output: Buffer.concat(chunks).toString().replace(/\n$/, '') };
+}
+
+/**
+ * For output that is not text, or too large to hold. A checkpoint or a sync is made of many short
+ * steps, and starting each through zx would put both over their targets.
+ */
+export function startGit(
+  place: GitPlace,
+  args: string[],
+  { paths, input = paths?.map((path) => `${path}\0`).join(''), index, env, umask }: GitOptions = {},
+): { stdout: Readable; ended: Promise<Omit<Outcome, 'output'>> } {
+  const { cwd, settings = [], env: aim } = typeof place === 'string' ? { cwd: place } : place;
+  const flags = [...OVERRIDES, ...settings].flatMap((setting) => ['-c', setting]);
+  const usual = umask === undefined ? undefined : process.umask(umask);
+  const child = spawn('git', ['-C', cwd, ...flags, ...args], {
     cwd: '/',
-    store,
-    input,
-    stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
-    env: { ...gitFreeEnvironment(), LC_ALL: 'C', GIT_INDEX_FILE: index, ...env },
-  })`exec git -C ${cwd} ${OVERRIDES} ${args}`;
+    stdio: [input?.length ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+    env: { ...gitFreeEnvironment(), LC_ALL: 'C', GIT_INDEX_FILE: index, ...aim, ...env },
+  });
+  if (usual !== undefined) process.umask(usual);
   // Where git ends before it has read its input, its own message says why.
-  running.child?.stdin?.on('error', () => {});
-  const { exitCode } = await running;
-  return {
-    status: exitCode,
-    output: Buffer.concat(store.stdout).toString().replace(/\n$/, ''),
-    errors: Buffer.concat(store.stderr).toString(),
-  };
+  child.stdin?.on('error', () => {}).end(input);
+  let errors = '';
+  child.stderr!.setEncoding('utf8').on('data', (text: string) => (errors += text));
+  const ended = new Promise<Omit<Outcome, 'output'>>((resolve) => {
+    child.on('error', ({ message }) => resolve({ status: 127, errors: message }));
+    child.on('close', (status) => resolve({ status, errors }));
+  });
+  return { stdout: child.stdout!, ended };
 }
 
 /** For steps that need no working folder, and must work once it is gone. */
@@ -72,16 +98,20 @@ export const tryInGitFolder = (
   options?: GitOptions,
 ): Promise<Outcome> => tryGit(common, ['--git-dir=.', ...args], options);
 
-export function gitFailure(cwd: string, args: string[], { errors }: Outcome): ForkmuxError {
+export function gitFailure(
+  place: GitPlace,
+  args: string[],
+  { errors }: Pick<Outcome, 'errors'>,
+): ForkmuxError {
   const step = args.find((word) => /^[a-z][a-z-]+$/.test(word));
-  return new ForkmuxError(
-    'git_failed',
-    `git ${step} failed in ${cwd}: ${oneLine(errors, 600)} Put that right, then try again.`,
-  );
+  const failure = `git ${step} failed in ${typeof place === 'string' ? place : place.cwd}: ${oneLine(errors, 600)}`;
+  return /No space left on device|Out of diskspace/.test(errors)
+    ? new ForkmuxError('ENOSPC', failure)
+    : new ForkmuxError('git_failed', `${failure} Put that right, then try again.`);
 }
 
-export const gitFreeEnvironment = (): NodeJS.ProcessEnv =>
-  Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTS.test(name)));
+export const gitFreeEnvironment = (env = process.env): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTS.test(name)));
 
 /** The fields of `-z` output. */
 export const fields = (output: string): string[] => output.split('\0').filter(Boolean);

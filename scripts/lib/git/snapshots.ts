@@ -1,20 +1,14 @@
-import {
-  chmodSync,
-  constants,
-  copyFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  truncateSync,
-} from 'node:fs';
+import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
 import type { Point, Provider } from '../conversation/model.ts';
 import { ForkmuxError } from '../system/errors.ts';
-import { makeFolder, namesIn } from '../system/files.ts';
+import { withLock } from '../system/lock.ts';
 import { dataPath } from '../system/paths.ts';
 import { type Format, newId, Store } from '../system/store.ts';
+import { type Copy, COPY, copyPath, keepCopy, keepOnly, lengthsOf, packedSeeds } from './copies.ts';
 import { pin, unpin } from './repository.ts';
+import type { StoredFiles } from './shadow/files.ts';
 
 export interface Snapshot {
   id: string;
@@ -32,18 +26,22 @@ export interface Snapshot {
   prompt?: string;
   /** The name of the transcript's copy. Absent where nothing had been said. */
   history?: string;
+  /** Where that is. Absent where the snapshot has a folder of its own, as in the first release. */
+  copy?: Copy;
+  /** It holds what a command of ours removed, so it is not dropped to make room. */
+  only_copy?: boolean;
   /** Absent outside git. */
   files?: SavedFiles;
   bytes: number;
 }
 
-export interface SavedFiles {
+export interface SavedFiles extends StoredFiles {
   root: string;
-  common: string;
-  tree: string;
   head?: string;
   bytes: number;
   left_out: string[];
+  /** Files changed again before it could be saved. */
+  overtaken?: boolean;
 }
 
 export interface Bounds {
@@ -51,11 +49,13 @@ export interface Bounds {
   snapshotMegabytes: number;
 }
 
-export interface NewSnapshot extends Omit<Snapshot, 'id' | 'name' | 'history' | 'bytes'> {
+export interface NewSnapshot extends Omit<Snapshot, 'id' | 'name' | 'history' | 'copy' | 'bytes'> {
   /** Gives its name, or refuses, in view of those that exist at that moment. */
   nameAmong(others: Snapshot[]): string;
   /** The parts of files that hold the conversation, its own transcript first. */
   sources: Required<Point>[];
+  /** The files as a tree of the user's repository, for `git restore`. */
+  restorable?: string;
 }
 
 const text = v.string();
@@ -65,6 +65,8 @@ const SNAPSHOT = v.object({
   ...{ id: text, name: text, created_at: text, provider: text, conversation: text, cwd: text },
   ...{ turn_id: maybeText, prompt: maybeText, history: maybeText },
   automatic: v.boolean(),
+  copy: v.optional(COPY),
+  only_copy: v.optional(v.boolean()),
   turn: v.number(),
   bytes: v.number(),
   files: v.optional(
@@ -72,7 +74,9 @@ const SNAPSHOT = v.object({
       root: text,
       common: text,
       tree: text,
+      notes: maybeText,
       head: maybeText,
+      overtaken: v.optional(v.boolean()),
       bytes: v.number(),
       left_out: v.array(text),
     }),
@@ -80,7 +84,14 @@ const SNAPSHOT = v.object({
 });
 
 const FORMAT: Format<{ snapshots: Snapshot[] }> = {
-  migrations: [],
+  migrations: [
+    // Version 2 has new snapshots' files in the shadow, and shares their transcripts.
+    (old: { snapshots: Snapshot[] }) => {
+      for (const each of old.snapshots)
+        if (each.automatic && each.name?.startsWith('auto-before-undo-')) each.only_copy = true;
+      return old;
+    },
+  ],
   schema: v.object({ snapshots: v.array(SNAPSHOT) }),
   empty: () => ({ snapshots: [] }),
   damaged: 'damaged_records',
@@ -94,33 +105,28 @@ const folderOf = (id: string): string => dataPath('snapshots', id);
 /** Oldest first. */
 export const readSnapshots = (): Snapshot[] => snapshotStore().read().snapshots;
 
-export const historyPath = ({ id, history }: Snapshot): string | undefined =>
-  history && join(folderOf(id), history);
+export const historyPath = ({ id, history, copy }: Snapshot): string | undefined =>
+  history && (copy ? copyPath(copy) : join(folderOf(id), history));
 
 /** Stores a snapshot with a copy of the transcript, which the agent's clean-up cannot reach. */
 export async function storeSnapshot(
-  { nameAmong, sources, ...known }: NewSnapshot,
+  { nameAmong, sources, restorable, ...known }: NewSnapshot,
   bounds: Bounds,
 ): Promise<Snapshot> {
   const id = newId();
-  const draft = makeFolder(dataPath('snapshots/drafts', id));
-  try {
-    for (const source of sources) copyStart(source, draft);
-    const bytes = sources.reduce((sum, source) => sum + source.bytes, known.files?.bytes ?? 0);
-    const history = sources[0] && basename(sources[0].path);
-    const [snapshot, dropped] = await snapshotStore().update(async (records) => {
-      const snapshot = { id, name: nameAmong(records.snapshots), ...known, history, bytes };
-      const dropped = makeRoom(records.snapshots, snapshot, bounds);
-      if (known.files) await pin(known.files.common, id, known.files.tree);
-      renameSync(draft, folderOf(id));
-      records.snapshots = [...records.snapshots.filter((old) => !dropped.includes(old)), snapshot];
-      return [snapshot, dropped] as const;
-    });
-    await Promise.all(dropped.map(erase));
-    return snapshot;
-  } finally {
-    clearDrafts(id);
-  }
+  const bytes = sources.reduce((sum, source) => sum + source.bytes, known.files?.bytes ?? 0);
+  const [snapshot, dropped] = await snapshotStore().update(async (records) => {
+    const name = nameAmong(records.snapshots);
+    const parts = sources.map((source) => ({ ...source, name: basename(source.path) }));
+    const copy = parts.length > 0 ? keepCopy(parts) : undefined;
+    const snapshot = { id, name, ...known, history: parts[0]?.name, copy, bytes };
+    const dropped = makeRoom(records.snapshots, snapshot, bounds);
+    if (restorable) await pin(known.files!.common, id, restorable);
+    records.snapshots = [...records.snapshots.filter((old) => !dropped.includes(old)), snapshot];
+    return [snapshot, dropped] as const;
+  });
+  if (dropped.length > 0) await erase(dropped);
+  return snapshot;
 }
 
 export const updateSnapshots = (change: (snapshots: Snapshot[]) => void): Promise<void> =>
@@ -135,8 +141,8 @@ export async function cutBack(
   await updateSnapshots((snapshots) => {
     const stored = snapshots.find(({ id }) => id === snapshot.id);
     if (!stored?.history) return;
-    truncateSync(historyPath(stored)!, bytes);
-    Object.assign(stored, to, bytes === 0 && { history: undefined });
+    if (stored.copy) stored.copy.parts[0]!.bytes = bytes;
+    Object.assign(stored, to, bytes === 0 && { history: undefined, copy: undefined });
   });
 }
 
@@ -144,50 +150,49 @@ export async function deleteSnapshot(snapshot: Snapshot): Promise<void> {
   await snapshotStore().update((records) => {
     records.snapshots = records.snapshots.filter(({ id }) => id !== snapshot.id);
   });
-  await erase(snapshot);
+  await erase([snapshot]);
+}
+
+/** Runs `work` while no copy of a transcript is added or cut. */
+export const withCopies = <T>(work: () => T): Promise<T> => withLock(snapshotStore().path, work);
+
+/** Cuts the copies of transcripts down to what snapshots and seeds still need. */
+export const trimCopies = (): Promise<void> =>
+  withCopies(() =>
+    keepOnly([...readSnapshots().flatMap(({ copy }) => copy ?? []), ...packedSeeds()]),
+  );
+
+/** What they take together, with shared text counted once. */
+export function bytesOf(snapshots: Snapshot[]): number {
+  const shared = lengthsOf(snapshots.flatMap(({ copy }) => copy ?? []));
+  const own = snapshots.map(({ copy, files, bytes }) => (copy ? (files?.bytes ?? 0) : bytes));
+  return [...shared.values(), ...own].reduce((sum, bytes) => sum + bytes, 0);
 }
 
 /** The oldest automatic snapshots that must go. One that the user saved never does. */
-function makeRoom(kept: Snapshot[], added: Snapshot, bounds: Bounds): Snapshot[] {
-  let count = kept.length + 1;
-  let bytes = kept.reduce((sum, snapshot) => sum + snapshot.bytes, added.bytes);
+function makeRoom(all: Snapshot[], added: Snapshot, bounds: Bounds): Snapshot[] {
+  let kept = [...all, added].filter(({ only_copy }) => !only_copy);
   const fits = (): boolean =>
-    count <= bounds.snapshotLimit && bytes <= bounds.snapshotMegabytes * 1e6;
+    kept.length <= bounds.snapshotLimit && bytesOf(kept) <= bounds.snapshotMegabytes * 1e6;
   const dropped: Snapshot[] = [];
-  for (const snapshot of kept.filter(({ automatic }) => automatic)) {
+  for (const snapshot of kept.filter((each) => each.automatic && each !== added)) {
     if (fits()) break;
     dropped.push(snapshot);
-    count -= 1;
-    bytes -= snapshot.bytes;
+    kept = kept.filter((each) => each !== snapshot);
   }
   // The newest automatic one may be all that stands between the user and a bad edit.
   if (fits() || added.automatic) return dropped;
-  const setting = count > bounds.snapshotLimit ? 'snapshotLimit' : 'snapshotMegabytes';
+  const setting = kept.length > bounds.snapshotLimit ? 'snapshotLimit' : 'snapshotMegabytes';
   throw new ForkmuxError(
     'snapshots_full',
     `${added.name} was not saved: with your other snapshots it would pass ${setting} (${bounds[setting]}). Delete one with forkmux snapshots --delete NAME, or raise that setting with forkmux config.`,
   );
 }
 
-// Where the file system can, the copy shares its blocks with the original.
-function copyStart({ path, bytes }: Required<Point>, folder: string): void {
-  const copy = join(folder, basename(path));
-  copyFileSync(path, copy, constants.COPYFILE_FICLONE);
-  chmodSync(copy, 0o600);
-  // A packed file no longer grows, and `bytes` counts what it unpacks to.
-  if (path.endsWith('.jsonl') && statSync(copy).size > bytes) truncateSync(copy, bytes);
-}
-
-async function erase({ id, files }: Snapshot): Promise<void> {
-  rmSync(folderOf(id), { recursive: true, force: true });
-  if (files) await unpin(files.common, [id]);
-}
-
-/** Removes this draft, and those of processes that were killed. */
-function clearDrafts(own: string): void {
-  for (const id of namesIn(dataPath('snapshots/drafts'))) {
-    const path = dataPath('snapshots/drafts', id);
-    const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? NaN);
-    if (id === own || age > 3_600_000) rmSync(path, { recursive: true, force: true });
+async function erase(snapshots: Snapshot[]): Promise<void> {
+  for (const { id, files } of snapshots) {
+    rmSync(folderOf(id), { recursive: true, force: true });
+    if (files) await unpin(files.common, [id]);
   }
+  await trimCopies();
 }

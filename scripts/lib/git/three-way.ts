@@ -1,6 +1,9 @@
 import { ForkmuxError } from '../system/errors.ts';
-import { scratchCommit } from './repository.ts';
-import { fields, git, gitFailure, tryGit, withScratchFile } from './run.ts';
+import { changesOver } from './changes.ts';
+import { type Repository, scratchCommit } from './repository.ts';
+import { fields, git, gitFailure, type GitPlace, tryGit, withScratchFile } from './run.ts';
+import { type Files, modesThatDiffer, type Notes, notesOf, saveNotes } from './shadow/files.ts';
+import { withShadowObjects } from './shadow/shadow.ts';
 
 export interface MergedTree {
   /** It has markers in the files that conflict, or both versions where markers cannot go. */
@@ -8,23 +11,75 @@ export interface MergedTree {
   conflicts: string[];
 }
 
+export interface MergedFiles {
+  result: Files;
+  conflicts: string[];
+}
+
+/** Merges bytes and modes in the shadow, with the repository's own merge drivers. */
+export async function mergeFiles(
+  repository: Repository,
+  base: Files,
+  ours: Files,
+  theirs: Files,
+): Promise<MergedFiles> {
+  const { common } = repository;
+  const place = withShadowObjects(repository);
+  const { result: tree, conflicts } = await mergeTrees(place, base.tree, ours.tree, theirs.tree);
+  const modes = await mergedModes(base, ours, theirs);
+  return {
+    result: { common, tree, notes: saveNotes(common, { ...notesOf(ours), modes }) },
+    conflicts,
+  };
+}
+
+/** A mode follows its file through the other side's rename. */
+async function mergedModes(base: Files, ours: Files, theirs: Files): Promise<Notes['modes']> {
+  const isChanged = [ours, theirs].some(
+    (side) => modesThatDiffer(notesOf(base), notesOf(side)).length > 0,
+  );
+  const changes = isChanged
+    ? await changesOver([
+        [base, ours],
+        [base, theirs],
+      ])
+    : [];
+  const renames = new Map(
+    changes.flatMap(({ paths }) =>
+      paths.flatMap(({ from, path }) => (from ? [[from, path] as const] : [])),
+    ),
+  );
+  const [old, own, other] = [base, ours, theirs].map(
+    (files) =>
+      new Map([...notesOf(files).modes].map(([path, mode]) => [renames.get(path) ?? path, mode])),
+  ) as [Notes['modes'], Notes['modes'], Notes['modes']];
+  const modes = new Map(own);
+  for (const path of new Set([...old.keys(), ...other.keys()])) {
+    if (path.endsWith('/') ? own.has(path) || !other.has(path) : old.get(path) === other.get(path))
+      continue;
+    if (other.has(path)) modes.set(path, other.get(path)!);
+    else if (own.get(path) === old.get(path)) modes.delete(path);
+  }
+  return modes;
+}
+
 /** Merges two trees in git's object store. */
 export async function mergeTrees(
-  cwd: string,
+  place: GitPlace,
   base: string,
   ours: string,
   theirs: string,
 ): Promise<MergedTree> {
   if (theirs === base || theirs === ours) return { result: ours, conflicts: [] };
   if (ours === base) return { result: theirs, conflicts: [] };
-  const root = await scratchCommit(cwd, base);
+  const root = await scratchCommit(place, base);
   const [here, there] = await Promise.all(
-    [ours, theirs].map((tree) => scratchCommit(cwd, tree, root)),
+    [ours, theirs].map((tree) => scratchCommit(place, tree, root)),
   );
   // git labels conflict markers with the names that it is given, so these say which side is which.
   const sides = [`${here!.slice(0, 16)}^{/!-yours}`, `${there!.slice(0, 16)}^{/!-incoming}`];
   const args = ['merge-tree', '--write-tree', '-z', '--no-messages', ...sides];
-  const outcome = await tryGit(cwd, args);
+  const outcome = await tryGit(place, args);
   if (outcome.status === 129 || outcome.errors.includes('unknown rev --write-tree')) {
     throw new ForkmuxError(
       'git_too_old',
@@ -33,13 +88,13 @@ export async function mergeTrees(
   }
   const [result, ...staged] = fields(outcome.output);
   if (!result || (outcome.status !== 0 && outcome.status !== 1))
-    throw gitFailure(cwd, args, outcome);
+    throw gitFailure(place, args, outcome);
   if (outcome.status === 0) return { result, conflicts: [] };
 
   const stages = staged.map(stageOf);
   const paths = [...new Set(stages.map(({ path }) => path.replace(MOVED_ASIDE, '')))];
   return {
-    result: await withBothSides(cwd, result, stages),
+    result: await withBothSides(place, result, stages),
     // A folder that was split between two new names conflicts without any one file doing so.
     conflicts: paths.length > 0 ? paths : ['(a renamed folder)'],
   };
@@ -64,10 +119,10 @@ function stageOf(line: string): Stage {
  * Of a binary file or link that conflicts, git keeps ours and leaves theirs to the index, which a
  * merge here does not touch. So theirs goes beside it, as `NAME~incoming`.
  */
-function withBothSides(cwd: string, tree: string, stages: Stage[]): Promise<string> {
+function withBothSides(place: GitPlace, tree: string, stages: Stage[]): Promise<string> {
   return withScratchFile(async (index) => {
-    await git(cwd, ['read-tree', tree], { index });
-    const listed = fields(await git(cwd, ['ls-files', '-z', '--stage'], { index })).map(stageOf);
+    await git(place, ['read-tree', tree], { index });
+    const listed = fields(await git(place, ['ls-files', '-z', '--stage'], { index })).map(stageOf);
     const merged = new Map(listed.map((entry) => [entry.path, entry]));
     const edits: string[] = [];
     const put = ({ mode, object }: Stage, path: string): void => {
@@ -88,7 +143,7 @@ function withBothSides(cwd: string, tree: string, stages: Stage[]): Promise<stri
       put(aside, aside.path.replace(MOVED_ASIDE, '~$1'));
     }
     if (edits.length === 0) return tree;
-    await git(cwd, ['update-index', '-z', '--index-info'], { index, paths: edits });
-    return git(cwd, ['write-tree'], { index });
+    await git(place, ['update-index', '-z', '--index-info'], { index, paths: edits });
+    return git(place, ['write-tree'], { index });
   });
 }

@@ -1,45 +1,44 @@
 import { readConversation } from '../agents/read.ts';
 import { agentOf } from '../agents/registry.ts';
 import { loadConfig } from '../config/load.ts';
-import type { Provider, Transcript } from '../conversation/model.ts';
-import { readSnapshots } from '../git/snapshots.ts';
+import { mayBeCorrection } from '../conversation/may-be-correction.ts';
+import type { Conversation, Provider, Turn } from '../conversation/model.ts';
+import type { Checkpoint } from '../git/checkpoints.ts';
+import type { Repository } from '../git/repository.ts';
+import { captureFiles } from '../git/shadow/capture.ts';
+import { endOf } from '../git/timeline.ts';
 import { sizeOf } from '../system/files.ts';
 import { poll } from '../system/wait.ts';
-import { filesIn, type Moment, snapshotBefore } from './snapshot.ts';
+import { type Moment, momentOf, snapshotBefore } from './snapshot.ts';
 
-export interface Prompted {
+interface Prompted {
   provider: Provider;
   id: string;
   cwd: string;
   prompt: string;
+  at: number;
 }
 
-/** Throws if they are wanted and cannot be kept, since nobody would hear of that from a worker. */
-export function wantsSnapshots(): boolean {
-  if (loadConfig().autoSnapshot === false) return false;
-  readSnapshots();
-  return true;
-}
-
-/**
- * Saves the snapshot that a prompt calls for, if any. The prompt is held until `release`, which
- * comes as soon as the files are safe and before anything that is slow or takes a lock.
- */
-export async function autoSnapshot(prompted: Prompted, release: () => void): Promise<void> {
-  const { provider, id, cwd, prompt } = prompted;
+/** Saves the snapshot that a prompt calls for, if any. Its files are those of the prompt's checkpoint. */
+export async function autoSnapshot(
+  prompted: Prompted,
+  repository: Repository | undefined,
+  checkpoint: Checkpoint | undefined,
+): Promise<void> {
+  const { prompt, at } = prompted;
   const { autoSnapshot: setting } = loadConfig();
-  if (!setting) return;
-  const path = agentOf(provider).historyOf(id, cwd);
-  const bytes = path ? sizeOf(path) : 0;
-  const files = await filesIn(cwd).catch(() => undefined);
-  release();
+  if (!setting || (setting !== 'every-turn' && !mayBeCorrection(prompt))) return;
+  const now = repository && (await captureFiles(repository));
+  const then = checkpoint ?? (now && { ...now, overtaken: now.changedAt > at || undefined });
 
   const { isCorrection } = await import('../conversation/correction.ts');
   const event = (await isCorrection(prompt)) ? 'correction' : 'turn';
   if (event === 'turn' && setting !== 'every-turn') return;
-  const history = path ? await historyBefore(prompted, { provider, id, path }, bytes) : undefined;
-  if (files || history?.conversation?.turns.length) {
-    await snapshotBefore(event, prompted, { files, conversation: undefined, ...history });
+  const conversation = await historyBefore(prompted);
+  const files = repository && (await momentOf(repository, await captureFiles(repository), then));
+  if (files || conversation?.turns.length) {
+    const moment: Moment = { ...files, conversation, end: conversation?.turns.at(-1)?.end };
+    await snapshotBefore(event, prompted, moment);
   }
 }
 
@@ -47,38 +46,27 @@ export async function autoSnapshot(prompted: Prompted, release: () => void): Pro
  * When the prompt was sent, the transcript may have lacked the end of the last reply, or still had
  * rewound turns. Once the prompt is on disk, the turn before it settles both.
  */
-async function historyBefore(
-  { prompt, cwd }: Prompted,
-  then: Transcript,
-  bytes: number,
-): Promise<Omit<Moment, 'files'>> {
-  const { provider, id } = then;
-  const current = (): Transcript => ({
-    ...then,
-    path: agentOf(provider).historyOf(id, cwd) ?? then.path,
-  });
+async function historyBefore({
+  provider,
+  id,
+  cwd,
+  prompt,
+  at,
+}: Prompted): Promise<Conversation | undefined> {
+  const isPrompt = (turn: Turn): boolean =>
+    turn.prompt.trim().startsWith(prompt.trim()) && (!turn.complete || endOf(turn) > at - 250);
+  let conversation: Conversation | undefined;
   let seen = 0;
-  const settled = await poll(
+  const found = await poll(
     async () => {
-      const transcript = current();
-      if (seen === (seen = sizeOf(transcript.path))) return undefined;
-      const conversation = await readConversation(transcript, { withoutResults: true });
-      const at = conversation.turns.findLastIndex((turn) => turn.prompt.trim() === prompt.trim());
-      const isNew =
-        at >= 0 && (transcript.path !== then.path || conversation.turns[at]!.end.bytes > bytes);
-      if (!isNew) return undefined;
-      const turns = conversation.turns.slice(0, at);
-      const end = turns.at(-1)?.end;
-      return {
-        conversation: { ...conversation, turns },
-        bytes: end && !end.path ? end.bytes : bytes,
-      };
+      const path = agentOf(provider).historyOf(id, cwd);
+      if (!path || seen === (seen = sizeOf(path))) return undefined;
+      conversation = await readConversation({ provider, id, path }, { withoutResults: true });
+      return conversation.turns.findLast(isPrompt);
     },
     { seconds: 3, every: 150 },
   );
-  if (settled) return settled;
-  return {
-    bytes,
-    conversation: await readConversation(current(), { upTo: { bytes }, withoutResults: true }),
-  };
+  const isEarlier = (turn: Turn): boolean =>
+    found ? turn.number < found.number : !(endOf(turn) > at);
+  return conversation && { ...conversation, turns: conversation.turns.filter(isEarlier) };
 }

@@ -4,13 +4,15 @@ import { agentOf } from '../agents/registry.ts';
 import { ownHistory, seedPath } from '../agents/seeds.ts';
 import { withdrawAll } from '../conversation/inbox.ts';
 import { attachmentLead, sharedHistoriesOf } from '../conversation/packet.ts';
-import { historyPath, readSnapshots } from '../git/snapshots.ts';
+import { copyPath, packedSeedStore } from '../git/copies.ts';
+import { historyPath, readSnapshots, trimCopies } from '../git/snapshots.ts';
 import { idsOf } from '../live/source.ts';
 import { type Forgotten, removeFromSearch } from '../search/forget.ts';
 import { namesIn } from '../system/files.ts';
 import { dataPath } from '../system/paths.ts';
 import { readTree } from '../tree/file.ts';
 import { lineage } from '../tree/tree.ts';
+import { lastBisectPath } from './bisect-report.ts';
 
 /** A file that still holds text of a forgotten conversation, because something else needs it. */
 export interface Remnant {
@@ -22,8 +24,11 @@ export interface Remnant {
 export async function forget(id: string): Promise<Forgotten & { remnants: Remnant[] }> {
   const forgotten = await removeFromSearch(id);
   for (const path of sharedHistoriesOf(id)) rmSync(path, { force: true });
+  rmSync(lastBisectPath(id), { force: true });
   withdrawAll((text) => text.startsWith(attachmentLead(id)));
-  return { ...forgotten, remnants: [...(await clearSeeds(id)), ...(await snapshotsHolding(id))] };
+  const remnants = [...(await clearSeeds(id)), ...(await snapshotsHolding(id))];
+  await trimCopies();
+  return { ...forgotten, remnants };
 }
 
 /** A seed stays while it is all the history that a fork has. */
@@ -31,18 +36,21 @@ async function clearSeeds(forgotten: string): Promise<Remnant[]> {
   const { tree } = readTree();
   const remnants: Remnant[] = [];
   for (const id of namesIn(dataPath('seeds')).flatMap(
-    (name) => name.match(/^(.+)\.jsonl$/)?.[1] ?? [],
+    (name) => name.match(/^(.+)\.(jsonl|packed)$/)?.[1] ?? [],
   )) {
+    const packed = packedSeedStore(id);
+    const copy = packed.find();
+    const path = copy ? copyPath(copy) : seedPath(id);
     const node = tree.get(id);
     const line = node
       ? lineage(tree, node).flatMap((each) => idsOf({ id: each.id, node: each }))
       : [id];
-    if (!line.includes(forgotten) && !(await mentions(seedPath(id), forgotten))) continue;
-    if (!node || id === forgotten || ownHistory(agentOf(node.provider), id, node.cwd)) {
-      rmSync(seedPath(id), { force: true });
+    if (!line.includes(forgotten) && !(await mentions(path, forgotten))) continue;
+    if (!node || id === forgotten || (!copy && ownHistory(agentOf(node.provider), id, node.cwd))) {
+      for (const file of [seedPath(id), packed.path]) rmSync(file, { force: true });
     } else {
       const reason = `the fork "${node.name}" has no other history. forkmux forget ${id} gives that up`;
-      remnants.push({ path: seedPath(id), reason });
+      remnants.push({ path, reason });
     }
   }
   return remnants;

@@ -1,15 +1,25 @@
 import { existsSync } from 'node:fs';
 import type { Caller } from '../conversation/caller.ts';
 import { readLedger, type Worktree } from '../git/ledger.ts';
-import { contentsOf, forgetRemoved, type Removal, removeWorktree } from '../git/removal.ts';
+import { abandonWorktree } from '../git/worktree/create.ts';
+import {
+  contentsOf,
+  forgetRemoved,
+  type Removal,
+  removeWorktree,
+} from '../git/worktree/removal.ts';
+import { settleAll } from '../git/write/writer.ts';
 import { isOpen, loadLiveTree } from '../live/live-tree.ts';
 import { findNode } from '../resolve/resolve.ts';
 import { codeOf, ForkmuxError, messageOf } from '../system/errors.ts';
+import { inspector } from '../system/inspect.ts';
 import { isWithin } from '../system/paths.ts';
 import { processes } from '../system/processes.ts';
 import { oneLine } from '../system/text.ts';
+import { poll } from '../system/wait.ts';
 import { paneFolders } from '../tmux/panes.ts';
 import { clearLeftovers, type Leftover } from './leftovers.ts';
+import { dropOld } from './limits.ts';
 
 export interface GcRequest {
   /** Only the worktrees of these forks, by name or path. */
@@ -25,6 +35,8 @@ export interface Swept extends Pick<Worktree, 'name' | 'path' | 'branch'> {
   /** In a dry run, whether it would be. */
   removed: boolean;
   unmerged: string[];
+  /** Those of them that git ignores, which no merge brings. */
+  ignored: string[];
   /** Its branch stays, as it has commits of its own. */
   branch_kept: boolean;
   /** Where its ignored files were put aside, and those that were too large for that. */
@@ -35,14 +47,18 @@ export interface Swept extends Pick<Worktree, 'name' | 'path' | 'branch'> {
 
 /**
  * Removes the worktrees that nobody is in, if their work is merged or the user agrees. Unless forks
- * are named, it also removes stale copies of conversations.
+ * are named, it also removes stale copies of conversations, and the saved files that nothing needs.
  */
 export async function gc(request: GcRequest, caller: Caller): Promise<(Swept | Leftover)[]> {
   const swept: Swept[] = [];
+  await settleAll(request.dryRun);
   for (const worktree of await chosen(request.names ?? [], caller))
     swept.push(await sweep(worktree, request, caller));
   if (!request.dryRun) await forgetRemoved();
-  return request.names?.length ? swept : [...swept, ...(await clearLeftovers(request.dryRun))];
+  if (request.names?.length) return swept;
+  const leftovers = await clearLeftovers(request.dryRun);
+  if (!request.dryRun) await dropOld({ thorough: true });
+  return [...swept, ...leftovers];
 }
 
 async function chosen(names: string[], caller: Caller): Promise<Worktree[]> {
@@ -82,6 +98,15 @@ async function sweep(
   caller: Caller,
 ): Promise<Swept> {
   if (await isInUse(worktree, caller)) return { ...viewOf(worktree), state: 'in-use' };
+  const pid = await lastingProcessIn(worktree.path);
+  if (pid) {
+    const detail = `Process ${pid} works in it: ${oneLine(processes.argv(pid)?.join(' ') ?? '')}`;
+    return { ...viewOf(worktree), state: 'in-use', detail };
+  }
+  if (worktree.scratch) {
+    if (!dryRun) await abandonWorktree(worktree);
+    return { ...viewOf(worktree), removed: true };
+  }
   const seen = await contentsOf(worktree);
   const view = viewOf(worktree, seen);
   const agreed = seen.unmerged.length === 0 || Boolean(await confirm?.(view));
@@ -91,9 +116,10 @@ async function sweep(
     const removal = await removeWorktree(
       worktree,
       async (now) =>
-        now.tree === seen.tree &&
+        now.files?.tree === seen.files?.tree &&
         now.unmerged.length <= seen.unmerged.length &&
-        !(await isInUse(worktree, caller)),
+        !(await isInUse(worktree, caller)) &&
+        !processIn(worktree.path),
     );
     return viewOf(worktree, removal);
   } catch (error) {
@@ -102,14 +128,32 @@ async function sweep(
   }
 }
 
-async function isInUse({ path, maker, ready_at }: Worktree, caller: Caller): Promise<boolean> {
-  const isFresh = !ready_at || Date.now() - Date.parse(ready_at) < 60_000;
+async function isInUse(
+  { path, maker, ready_at, scratch }: Worktree,
+  caller: Caller,
+): Promise<boolean> {
+  const isFresh = scratch || !ready_at || Date.now() - Date.parse(ready_at) < 60_000;
   if (isFresh && maker && maker !== process.pid && processes.info(maker)) return true;
   const [liveTree, shells] = await Promise.all([loadLiveTree(), paneFolders()]);
   const open = [...liveTree.tree.values()].filter((node) => isOpen(liveTree, node));
   const folders = [...shells, ...[caller, ...liveTree.running, ...open].map(({ cwd }) => cwd)];
   return folders.some((folder) => isWithin(path, folder));
 }
+
+/** An agent that has just been closed takes a moment to end. */
+async function lastingProcessIn(path: string): Promise<number | undefined> {
+  await poll(() => !processIn(path), { seconds: 2, every: 200 });
+  return processIn(path);
+}
+
+/** Our own workers start where their hook did, and need nothing there. */
+const processIn = (path: string): number | undefined =>
+  [...inspector.openFiles(inspector.all())].find(
+    ([pid, { cwd = '', files }]) =>
+      pid !== process.pid &&
+      [cwd, ...files].some((each) => isWithin(path, each)) &&
+      !/forkmux\.cjs worker:/.test(processes.argv(pid)?.join(' ') ?? ''),
+  )?.[0];
 
 function viewOf({ name, path, branch }: Worktree, removal: Partial<Removal> = {}): Swept {
   const { unmerged = [], removed = false, keptBranch, asideIn, ignored = [] } = removal;
@@ -121,6 +165,7 @@ function viewOf({ name, path, branch }: Worktree, removal: Partial<Removal> = {}
     state: unmerged.length > 0 ? 'unmerged' : 'merged',
     removed,
     unmerged,
+    ignored: ignored.flatMap(({ named }) => named),
     branch_kept: keptBranch !== undefined,
     ignored_kept_in: asideIn ?? null,
     ignored_deleted: ignored.filter(({ large }) => large).map((entry) => entry.path),

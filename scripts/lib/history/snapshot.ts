@@ -1,9 +1,13 @@
 import { readConversation } from '../agents/read.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Caller } from '../conversation/caller.ts';
-import type { Conversation, Turn } from '../conversation/model.ts';
-import { type Capture, captureFiles } from '../git/capture.ts';
-import { findRepository, type Repository } from '../git/repository.ts';
+import type { Conversation, Point, Turn } from '../conversation/model.ts';
+import { findRepository, type Repository, whyNoProject } from '../git/repository.ts';
+import { captureWhole, lastCapture } from '../git/shadow/capture.ts';
+import { knownDifferences, reversed, withEdits } from '../git/shadow/edits.ts';
+import { type Files, filesIn, leftOutOf, notesOf, reasonUnseen } from '../git/shadow/files.ts';
+import { asCommitted, committed } from '../git/shadow/filters.ts';
+import { editTree } from '../git/shadow/trees.ts';
 import {
   cutBack,
   readSnapshots,
@@ -11,19 +15,22 @@ import {
   type Snapshot,
   storeSnapshot,
 } from '../git/snapshots.ts';
+import type { FilePlan } from '../git/write/plan.ts';
+import { withWriter } from '../git/write/writer.ts';
 import { loadLiveTree } from '../live/live-tree.ts';
 import { conversationOf, historyEnd, type Source } from '../live/source.ts';
 import { findSource } from '../resolve/resolve.ts';
 import { relativesOf } from '../resolve/snapshot.ts';
-import { ForkmuxError, UsageError } from '../system/errors.ts';
+import { codeOf, ForkmuxError, messageOf, UsageError } from '../system/errors.ts';
 import { sizeOf } from '../system/files.ts';
+import { warn } from '../system/output.ts';
 import { oneLine } from '../system/text.ts';
 import { pause } from '../system/wait.ts';
 import { startWorker } from '../system/workers.ts';
 import { checkName, freeName } from '../tree/names.ts';
 
-/** The most that untracked files add to one snapshot, so that a data set does not bloat .git. */
-const MOST_NEW_BYTES = 100_000_000;
+/** The most that large files add to a snapshot that the user asks for. */
+const MOST_LARGE_BYTES = 100_000_000;
 const REWIND_MS = 2000;
 
 export interface SnapshotRequest {
@@ -38,11 +45,14 @@ export async function snapshot({ name, from }: SnapshotRequest, caller: Caller):
   const liveTree = await loadLiveTree();
   const source = await findSource(liveTree, from, caller);
   const relatives = relativesOf(liveTree.tree, source);
-  const [files, conversation] = await Promise.all([filesIn(source.cwd), conversationOf(source)]);
-  if (!files && !conversation) {
+  const [repository, conversation] = await Promise.all([
+    findRepository(source.cwd),
+    conversationOf(source),
+  ]);
+  if (!repository && !conversation) {
     throw new ForkmuxError(
       'nothing_to_save',
-      `Nothing has been said in conversation ${source.id}, and ${source.cwd} is not in a git repository. Take a snapshot after the first turn.`,
+      `Nothing has been said in conversation ${source.id}, and ${source.cwd} ${await whyNoProject(source.cwd)}. Take a snapshot after the first turn.`,
     );
   }
   const nameAmong = (others: Snapshot[]): string => {
@@ -56,12 +66,14 @@ export async function snapshot({ name, from }: SnapshotRequest, caller: Caller):
       `There is already a snapshot named "${chosen}". Choose another name, or delete it with forkmux snapshots --delete ${chosen}.`,
     );
   };
-  const saved = await save(
-    source,
-    { files, conversation, bytes: (await historyEnd(source))?.bytes },
-    nameAmong,
-    false,
-  );
+  const end = await historyEnd(source);
+  const saveWith = (files?: Omit<Moment, 'conversation'>): Promise<Snapshot> =>
+    save(source, { ...files, conversation, end }, nameAmong, { automatic: false });
+  const saved = await (repository
+    ? withWriter(repository.common, async () =>
+        saveWith(await momentOf(repository, await captureWhole(repository, MOST_LARGE_BYTES))),
+      )
+    : saveWith());
   if (caller.inHook && !caller.viaMod && saved.history)
     startWorker('snapshot-rewind', [saved.id, conversation!.path]);
   return saved;
@@ -87,10 +99,12 @@ export async function followRewind(id: string, path: string): Promise<void> {
 }
 
 export interface Moment {
-  files: SavedFiles | undefined;
+  files?: SavedFiles;
+  /** The files as a tree of the user's repository. */
+  restorable?: string;
   conversation: Conversation | undefined;
   /** Where the transcript ended then, if not where it ends now. */
-  bytes?: number;
+  end?: Point;
 }
 
 /** Saves `auto-before-<event>-<epoch>-<n>`. */
@@ -110,48 +124,89 @@ export function snapshotBefore(
       dated + (Math.max(0, ...rivals.map(({ name }) => Number(name.split('-').at(-1)) || 0)) + 1)
     );
   };
-  return save(source, moment, nameAmong, true);
+  return save(source, moment, nameAmong, {
+    automatic: true,
+    only_copy: event === 'undo' || undefined,
+  });
 }
 
-/** Undefined outside git. */
-export async function filesIn(cwd: string): Promise<SavedFiles | undefined> {
-  const repository = await findRepository(cwd);
-  if (!repository) return undefined;
-  return savedFiles(repository, await captureFiles(repository, { newBytes: MOST_NEW_BYTES }));
+/** Saves the files that a plan is about to change, and gives the snapshot's name. */
+export async function snapshotBeforeWrite(
+  event: 'merge' | 'undo',
+  source: Source,
+  { target, now, edits }: FilePlan,
+): Promise<string> {
+  // Large files count only where they are to be replaced, and then stay out of the repository.
+  const small = lastCapture(target.common, target.root) ?? now;
+  const replaced = edits.filter(({ path, before }) => before && reasonUnseen(notesOf(small), path));
+  const [{ files, restorable }, all, conversation] = await Promise.all([
+    momentOf(target, small),
+    withEdits(small, replaced.map(reversed)),
+    conversationOf(source),
+  ]);
+  return (
+    await snapshotBefore(event, source, { files: { ...files!, ...all }, restorable, conversation })
+  ).name;
 }
 
-export function savedFiles(
-  { root, common, head }: Repository,
-  { tree, bytes, leftOut }: Capture,
-): SavedFiles {
-  return { root, common, head, tree, bytes, left_out: leftOut.slice(0, 20) };
+/**
+ * A snapshot's files: those that the folder has just been seen to hold, or earlier ones. The copy in
+ * the repository goes through its filters, and is left out if one of them fails.
+ */
+export async function momentOf(
+  repository: Repository,
+  now: Files,
+  then: Files & { overtaken?: boolean } = now,
+): Promise<Omit<Moment, 'conversation'>> {
+  const { root, head } = repository;
+  const left_out = leftOutOf(then).slice(0, 20);
+  const files = { ...filesIn(then), root, head, bytes: 0, left_out, overtaken: then.overtaken };
+  try {
+    const { tree, bytes } = await asCommitted(repository, now);
+    const since = await committed(
+      repository,
+      then === now ? [] : await knownDifferences(now, then),
+    );
+    return { files: { ...files, bytes }, restorable: await editTree(root, tree, since) };
+  } catch (error) {
+    if (codeOf(error) !== 'git_failed') throw error;
+    warn(`The snapshot is whole, but git restore cannot reach it. ${messageOf(error)}`);
+    return { files };
+  }
 }
 
 function save(
   { provider, id, cwd }: Pick<Source, 'provider' | 'id' | 'cwd'>,
-  { files, conversation, bytes }: Moment,
+  { files, restorable, conversation, end }: Moment,
   nameAmong: (others: Snapshot[]) => string,
-  automatic: boolean,
+  kind: Pick<Snapshot, 'automatic' | 'only_copy'>,
 ): Promise<Snapshot> {
   const last: Turn | undefined = conversation?.turns.at(-1);
-  const own = conversation && {
-    path: conversation.path,
-    bytes: bytes ?? sizeOf(conversation.path),
-  };
   return storeSnapshot(
     {
       nameAmong,
-      sources: own && last ? [own, ...(conversation.inherited ?? [])] : [],
-      automatic,
+      sources: conversation && last ? partsOf(conversation, end) : [],
+      ...kind,
       created_at: new Date().toISOString(),
       provider,
       conversation: id,
       cwd,
       ...pointAt(last),
       files,
+      restorable,
     },
     loadConfig(),
   );
+}
+
+/** The files that hold a conversation up to `end`, the one that has the end first. */
+function partsOf({ path: own, inherited = [] }: Conversation, end?: Point): Required<Point>[] {
+  const path = end?.path ?? own;
+  const at = inherited.findIndex((part) => part.path === path);
+  return [
+    { path, bytes: end?.bytes ?? sizeOf(path) },
+    ...(at < 0 ? inherited : inherited.slice(0, at)),
+  ];
 }
 
 const pointAt = (turn: Turn | undefined): Pick<Snapshot, 'turn' | 'turn_id' | 'prompt'> => ({

@@ -6,13 +6,10 @@ import { dropSeed, seedPath } from '../agents/seeds.ts';
 import type { Runner } from '../cli/run.ts';
 import { collect } from '../conversation/inbox.ts';
 import type { Provider } from '../conversation/model.ts';
-import { messageOf } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import { print } from '../system/output.ts';
-import { isDamagedStore } from '../system/store.ts';
-import { harmless } from '../system/text.ts';
 import { startWorker } from '../system/workers.ts';
-import { snapshotBeforePrompt } from './snapshots.ts';
+import { noticesFor, recordEvent } from './snapshots.ts';
 
 export interface SlashCommands {
   bySlashName: Record<string, string>;
@@ -43,28 +40,18 @@ async function beforePrompt(protocol: HookProtocol, event: HookEvent): Promise<v
     caller: { conversation },
     prompt,
   } = event;
-  const warning = await atPrompt(event);
+  const warning = await noticesFor(event);
   // A built-in slash command may never reach the model, so the inbox waits for a plain prompt.
   const context = /^\s*\/[\w:-]+(\s|$)/.test(prompt) ? '' : collect(conversation!.id).join('\n\n');
   if (context || warning) answer(protocol.pass({ context, warning }));
-}
-
-/** Gives what the user should be told. */
-export function atPrompt({ caller, prompt }: HookEvent): Promise<string | undefined> {
-  return snapshotBeforePrompt({ ...caller.conversation!, cwd: caller.cwd, prompt }).then(
-    () => undefined,
-    (error: unknown) =>
-      isDamagedStore(error)
-        ? `forkmux saves no snapshots: ${harmless(messageOf(error))}`
-        : undefined,
-  );
 }
 
 export async function atStart({ seedCheck, afterStart }: Agent, event: HookEvent): Promise<void> {
   const { id } = event.caller.conversation!;
   if (existsSync(seedPath(id))) afterStart?.(id);
   if (!seedCheck?.isMarked(id))
-    return event.source === 'startup' ? undefined : startBackgroundWork(event);
+    return event.source === 'startup' ? recordEvent(event) : startBackgroundWork(event);
+  recordEvent(event);
   const history = await seedCheck.check(id);
   if (history) await (await import('../fork/restart.ts')).restart(id, history);
 }
@@ -72,7 +59,9 @@ export async function atStart({ seedCheck, afterStart }: Agent, event: HookEvent
 const answer = (output: unknown): void => print(1, JSON.stringify(output));
 
 /** Starts the work that follows an event, which nobody waits for. */
-export async function startBackgroundWork({ kind, source, caller }: HookEvent): Promise<void> {
+export async function startBackgroundWork(event: HookEvent): Promise<void> {
+  recordEvent(event);
+  const { kind, source, caller } = event;
   const { provider, id } = caller.conversation!;
   if (kind === 'stop') {
     dropSeed(agentOf(provider), id, caller.cwd);

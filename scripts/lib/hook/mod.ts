@@ -9,7 +9,8 @@ import { clearDeadClients, sendEnvironment } from '../conversation/mod-files.ts'
 import type { Provider } from '../conversation/model.ts';
 import { print } from '../system/output.ts';
 import { linesOfSpans } from '../ui/spans.ts';
-import { atPrompt, atStart, type SlashCommands, startBackgroundWork } from './events.ts';
+import { atStart, type SlashCommands, startBackgroundWork } from './events.ts';
+import { noticesFor } from './snapshots.ts';
 
 /** The margin in which the mod draws an answer. */
 const MARGIN = 6;
@@ -61,7 +62,7 @@ async function passOn(agent: Agent, caller: Caller, events: ModEvent[]): Promise
     if (given.kind === 'state') continue;
     const event: HookEvent = { prompt: '', ...given, caller };
     if (event.kind === 'start') clearDeadClients();
-    if (event.kind === 'prompt') warning ??= await atPrompt(event);
+    if (event.kind === 'prompt') warning ??= await noticesFor(event);
     await (event.kind === 'start' ? atStart(agent, event) : startBackgroundWork(event));
   }
   const latest = events.findLast((event) => event.kind === 'state');

@@ -1,107 +1,64 @@
-import { draft, isDraft, sendDraft } from '../conversation/inbox.ts';
-import { applyMerge, countAsMerged, type FilePlan, type MergePlan } from '../git/merge.ts';
-import { withRepository } from '../git/repository.ts';
-import type { Side } from '../git/versions.ts';
-import { savedFiles, snapshotBefore } from '../history/snapshot.ts';
-import { conversationOf, idsOf, nameOf, type Source } from '../live/source.ts';
-import { codeOf, ForkmuxError, messageOf } from '../system/errors.ts';
-import { withLock } from '../system/lock.ts';
-import { dataPath } from '../system/paths.ts';
+import { draft, isDraft } from '../conversation/inbox.ts';
+import { readLedger, tipOf } from '../git/ledger.ts';
+import type { MergePlan } from '../git/merge.ts';
+import { type MergeRecord, readMerges } from '../git/merges.ts';
+import { checkpointOf } from '../git/record.ts';
+import type { Side } from '../git/sides.ts';
+import { withWriter, type Writer } from '../git/write/writer.ts';
+import { snapshotBeforeWrite } from '../history/snapshot.ts';
+import { idsOf, nameOf, type Source } from '../live/source.ts';
 import { newId } from '../system/store.ts';
-import { listOf } from '../system/text.ts';
-import { type MergeRecord, readMerges, recordMerge } from './records.ts';
 
 /** One merge or undo at a time in a repository; outside git, in a conversation. */
-export function withMergeLock<T>(
+export const withMergeLock = <T>(
   target: Source,
   side: Side | undefined,
-  work: () => Promise<T>,
-): Promise<T> {
-  const afterLast = async (): Promise<T> => {
-    const last = readMerges().findLast(({ into }) => idsOf(target).includes(into));
-    if (last) await finish(last, side?.root);
-    return work();
-  };
-  return side
-    ? withRepository(side.common, afterLast)
-    : withLock(dataPath('locks', encodeURIComponent(target.id)), afterLast);
-}
+  dryRun: boolean | undefined,
+  work: (write: Writer) => Promise<T>,
+): Promise<T> =>
+  withWriter(
+    side?.common ?? target.id,
+    async (write) => {
+      if (!dryRun) await finishOlder(write, target, side);
+      return work(write);
+    },
+    { dryRun },
+  );
 
-/**
- * A merge has happened once its record names a letter. If it is killed before that, it can be run
- * again or undone; if after, the next merge finishes it. Either way the digest is sent once.
- */
+/** Writes the files, and only then counts the fork as merged and sends the digest. */
 export async function performMerge(
+  write: Writer,
   fork: Source,
   target: Source,
-  plan: MergePlan | undefined,
+  planned: MergePlan | undefined,
   { turns, digest, by_fork }: Pick<MergeRecord, 'turns' | 'by_fork'> & { digest: string },
 ): Promise<MergeRecord> {
+  const plan = planned?.touched.length ? planned : undefined;
+  const snapshot = plan && (await snapshotBeforeWrite('merge', target, plan));
+  const letter = draft(target.id, digest);
   const record: MergeRecord = {
-    id: newId(),
-    created_at: new Date().toISOString(),
-    name: nameOf(fork),
-    from: fork.id,
-    into: target.id,
-    cwd: target.cwd,
-    by_fork,
-    turns: [],
+    ...{ id: newId(), created_at: new Date().toISOString(), name: nameOf(fork) },
+    ...{ from: fork.id, into: target.id, cwd: target.cwd, by_fork, turns, letter, snapshot },
+    versions: plan?.versions,
   };
-  let hasBegun = false;
-  try {
-    if (plan?.touched.length) {
-      record.snapshot = await snapshotFor('merge', target, plan);
-      await applyMerge(plan, async (versions) => {
-        await recordMerge(Object.assign(record, { versions }));
-        hasBegun = true;
-      });
-    }
-    await recordMerge(Object.assign(record, { turns, letter: draft(target.id, digest) }));
-    await finish(record, plan?.target.root);
-  } catch (error) {
-    throw hasBegun ? cutShort(record, error) : error;
-  }
+  await write({
+    ...{ what: `the merge of "${record.name}"`, plan, cwd: target.cwd, ledger: plan?.ledger },
+    merges: { add: record },
+    checkpoint: plan && checkpointOf(target.id, plan.target, plan.result),
+    letters: [{ to: target.id, draft: letter }],
+  });
   return record;
 }
 
-async function finish({ into, letter, versions }: MergeRecord, root?: string): Promise<void> {
-  if (!letter || !isDraft(into, letter)) return;
-  if (versions && root) await countAsMerged(root, versions);
-  sendDraft(into, letter);
-}
-
-function cutShort({ name, snapshot }: MergeRecord, cause: unknown): ForkmuxError {
-  return new ForkmuxError(
-    codeOf(cause) ?? 'failed',
-    `The merge of "${name}" was cut short, and may have written some files. Snapshot ${snapshot} has them as they were, and forkmux merge --undo --force brings them back. The cause: ${messageOf(cause)}`,
-    { cause },
-  );
-}
-
-/** Saves the files that a plan is about to change, and gives the snapshot's name. */
-export async function snapshotFor(
-  event: 'merge' | 'undo',
-  target: Source,
-  plan: FilePlan,
-): Promise<string> {
-  const moment = {
-    files: savedFiles(plan.target, plan.ours),
-    conversation: await conversationOf(target),
-  };
-  return (await snapshotBefore(event, target, moment)).name;
-}
-
-export function worktreeGone(target: Source): ForkmuxError {
-  return new ForkmuxError(
-    'no_folder',
-    `The worktree of "${nameOf(target)}" has been removed. Bring it back with forkmux checkout ${nameOf(target)}, then try again.`,
-  );
-}
-
-export function refuseObstacles({ obstacles }: FilePlan): void {
-  if (obstacles.length === 0) return;
-  throw new ForkmuxError(
-    'conflict',
-    `Nothing was changed: that would write over files which git ignores here: ${listOf(obstacles)}. Move them away, then try again.`,
-  );
+/** The first release kept no journal. A merge of its whose digest is still a draft lacks its last step. */
+async function finishOlder(write: Writer, target: Source, side: Side | undefined): Promise<void> {
+  const last = readMerges().findLast(({ into }) => idsOf(target).includes(into));
+  if (!last?.letter || !isDraft(last.into, last.letter)) return;
+  const { before, after } = last.versions ?? {};
+  const isNext = side && after && tipOf(readLedger(), side.root)?.id === before;
+  await write({
+    what: `the merge of "${last.name}"`,
+    ledger: isNext ? { versions: [], tips: [{ root: side.root, version: after }] } : undefined,
+    letters: [{ to: last.into, draft: last.letter }],
+  });
 }

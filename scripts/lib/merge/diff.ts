@@ -2,11 +2,15 @@ import type { Caller } from '../conversation/caller.ts';
 import { conclusionOf, type Turn } from '../conversation/model.ts';
 import { type Changes, changesBetween, patchBetween } from '../git/changes.ts';
 import { readLedger } from '../git/ledger.ts';
-import { filesOf, gitFolder, sideAt } from '../git/versions.ts';
-import { loadLiveTree } from '../live/live-tree.ts';
+import { filesOf, sideAt } from '../git/sides.ts';
+import { wayBackTo } from '../git/write/plan.ts';
+import { folderOf, refuseOtherRepository } from '../history/rewind.ts';
+import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import { nameOf, parentSource, type Source } from '../live/source.ts';
+import { findPoint, overtakenNote } from '../resolve/point.ts';
 import { findSource, optionalSource } from '../resolve/resolve.ts';
-import { ForkmuxError } from '../system/errors.ts';
+import { ForkmuxError, UsageError } from '../system/errors.ts';
+import { warn } from '../system/output.ts';
 import { divergence, type Own } from './divergence.ts';
 
 export interface DiffRequest {
@@ -15,6 +19,8 @@ export interface DiffRequest {
   /** Without it, `name` is compared with the caller's conversation, or else with its own parent. */
   other?: string;
   from?: string;
+  /** Compare `name` with itself at this turn or snapshot. */
+  at?: string;
   patch?: boolean;
 }
 
@@ -44,16 +50,17 @@ export interface Difference {
   patch?: string;
 }
 
-export async function diff(
-  { name, other, from, patch }: DiffRequest,
-  caller: Caller,
-): Promise<Difference> {
+export async function diff(request: DiffRequest, caller: Caller): Promise<Difference> {
+  const { name, other, from, at, patch } = request;
+  if (at !== undefined && other !== undefined)
+    throw new UsageError('--at compares one conversation with its own past. Give one name.');
   const liveTree = await loadLiveTree();
   const here = await optionalSource(liveTree, from, caller);
   const named =
     name === undefined
       ? await findSource(liveTree, from, caller)
       : await findSource(liveTree, name, caller, from);
+  if (at !== undefined) return diffAt(liveTree, named, request, caller);
   const [a, b] =
     other === undefined
       ? [here && here.id !== named.id ? here : parentSource(liveTree, named), named]
@@ -70,8 +77,8 @@ export async function diff(
   ]);
   return {
     shared: shared ? viewOf(shared) : null,
-    a: sideOf(a, sides[0]),
-    b: sideOf(b, sides[1]),
+    a: viewOfSide(a, sides[0]),
+    b: viewOfSide(b, sides[1]),
     ...code,
   };
 }
@@ -89,12 +96,44 @@ async function codeOf(
       same_folder: a.cwd === b.cwd || (one !== undefined && one.root === other?.root),
     };
   }
-  const [before, after] = await Promise.all([filesOf(ledger, one), filesOf(ledger, other)]);
-  const range = [gitFolder(one), before.tree, after.tree] as const;
+  const before = await filesOf(one);
+  const after = await filesOf(other);
   return {
-    changes: await changesBetween(...range),
+    changes: await changesBetween(before, after),
     same_folder: false,
-    patch: patch ? await patchBetween(...range) : undefined,
+    patch: patch ? await patchBetween(before, after) : undefined,
+  };
+}
+
+/** The way from the files at a point to those now, and the turns in between. */
+async function diffAt(
+  liveTree: LiveTree,
+  source: Source,
+  request: DiffRequest,
+  caller: Caller,
+): Promise<Difference> {
+  const repository = await folderOf(source);
+  const { point, files, timeline } = await findPoint(
+    liveTree,
+    source,
+    request.at!,
+    request.from,
+    caller,
+  );
+  refuseOtherRepository(files, repository);
+  overtakenNote(files).forEach((note) => warn(note));
+  const { now, then } = await wayBackTo(repository, files);
+  const turns = timeline.map(({ turn }) => turn);
+  const isLater = (turn: Turn): boolean =>
+    typeof point === 'number' ? turn.number > point : turn.timestamp > files.created_at;
+  const shared = turns.findLast((turn) => !isLater(turn));
+  return {
+    shared: shared ? viewOf(shared) : null,
+    a: { ...viewOfSide(source, { turns: [], skippedLines: 0 }), name: files.label },
+    b: viewOfSide(source, { turns: turns.filter(isLater), skippedLines: 0 }),
+    changes: await changesBetween(then, now, true),
+    same_folder: true,
+    patch: request.patch ? await patchBetween(then, now, true) : undefined,
   };
 }
 
@@ -104,7 +143,7 @@ const viewOf = (turn: Turn): TurnView => ({
   reply: conclusionOf(turn),
 });
 
-function sideOf(source: Source, { turns, skippedLines }: Own): DiffSide {
+function viewOfSide(source: Source, { turns, skippedLines }: Own): DiffSide {
   const { id, cwd } = source;
   return { name: nameOf(source), id, cwd, turns: turns.map(viewOf), skipped_lines: skippedLines };
 }

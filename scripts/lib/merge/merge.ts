@@ -2,19 +2,22 @@ import type { Caller } from '../conversation/caller.ts';
 import type { Turn } from '../conversation/model.ts';
 import type { Changes } from '../git/changes.ts';
 import { type MergePlan, planMerge } from '../git/merge.ts';
-import { type Side, sideAt } from '../git/versions.ts';
+import { readMerges } from '../git/merges.ts';
+import { type Side, sideAt } from '../git/sides.ts';
+import { refuseObstacles } from '../git/write/plan.ts';
+import { worktreeGone } from '../history/rewind.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import { idsOf, nameOf, parentSource, type Source, sourceOf } from '../live/source.ts';
 import { closable, type CloseRequest } from '../navigate/close.ts';
+import { isInTurn } from '../resolve/point.ts';
 import { findSource, optionalSource } from '../resolve/resolve.ts';
 import { codeOf, ForkmuxError } from '../system/errors.ts';
 import { warn } from '../system/output.ts';
 import { shortPath } from '../system/paths.ts';
 import { listOf, plural, shellLine } from '../system/text.ts';
-import { performMerge, refuseObstacles, withMergeLock, worktreeGone } from './apply.ts';
+import { performMerge, withMergeLock } from './apply.ts';
 import { type Brought, digestOf, filesEdited } from './digest.ts';
 import { divergence } from './divergence.ts';
-import { readMerges } from './records.ts';
 
 export interface MergeRequest {
   /** The fork to bring in. Without it, the caller's own goes into its parent. */
@@ -85,12 +88,12 @@ async function mergeInto(
 ): Promise<Merged> {
   const [ours, theirs] = await Promise.all([sideAt(target.cwd), sideAt(fork.cwd)]);
   const code = codeBetween(ours, theirs, target.cwd === fork.cwd);
-  if (code === 'merged' && !ours?.repository) throw worktreeGone(target);
+  if (code === 'merged' && ours!.removed) throw worktreeGone(target);
 
-  return withMergeLock(target, ours, async () => {
+  return withMergeLock(target, ours, request.dryRun, async (write) => {
     const [{ sides }, plan] = await Promise.all([
       divergence(liveTree.tree, fork, target),
-      code === 'merged' ? planMerge(ours!.repository!, theirs!) : undefined,
+      code === 'merged' ? planMerge(ours!.repository, theirs!) : undefined,
     ]);
     const earlier = readMerges().filter(({ into }) => idsOf(target).includes(into));
     const told = new Set(earlier.flatMap(({ turns }) => turns));
@@ -103,6 +106,7 @@ async function mergeInto(
         `That is the past conversation that it was forked from. For the one that you came from, run forkmux merge ${nameOf(fork)} there.`,
       );
     }
+    if (plan) refuseIfBlocked(plan, nameOf(fork), request);
     if (turns.length === 0 && !plan?.touched.length) {
       throw nothingNew(
         fork,
@@ -110,14 +114,13 @@ async function mergeInto(
         notes,
       );
     }
-    if (plan) refuseIfBlocked(plan, nameOf(fork), request);
 
     const conflicts = plan?.conflicts ?? [];
     const files = plan?.touched ?? filesEdited(turns, fork);
     const digest = await forModel(digestOf(fork, { turns, code, files, conflicts }), fork, target);
     const record = request.dryRun
       ? undefined
-      : await performMerge(fork, target, plan, {
+      : await performMerge(write, fork, target, plan, {
           turns: turns.map(keyOf),
           digest,
           by_fork: request.byFork,
@@ -150,8 +153,9 @@ function codeBetween(
 }
 
 function refuseIfBlocked(plan: MergePlan, name: string, request: MergeRequest): void {
+  if (request.conflicts) return;
   refuseObstacles(plan);
-  if (plan.conflicts.length === 0 || request.conflicts) return;
+  if (plan.conflicts.length === 0) return;
   const into = request.from === undefined ? [] : ['--from', request.from];
   const same = request.name === undefined ? ['--from', name] : [name, ...into];
   throw new ForkmuxError(
@@ -171,17 +175,16 @@ function notesOn(
   code: Brought['code'],
   plan: MergePlan | undefined,
   skipped: number,
-  { inHook, conversation }: Caller,
+  caller: Caller,
 ): string[] {
-  // A client counts as busy while it runs a slash command of ours.
-  const isAsking = inHook && conversation?.id === fork.id;
-  const isWorking = !isAsking && ['busy', 'waiting'].includes(fork.live?.state ?? '');
   return [
-    isWorking && `${nameOf(fork)} is still at work. A later merge brings the rest.`,
+    isInTurn(fork, caller) && `${nameOf(fork)} is still at work. A later merge brings the rest.`,
     code === 'elsewhere' &&
       `No code was merged: ${shortPath(fork.cwd)} is not a worktree of this repository.`,
     plan?.leftOut.length &&
       `Not merged, as git cannot carry them (submodules, nested repositories, unreadable files): ${listOf(plan.leftOut)}`,
+    plan?.obstacles.length &&
+      `Not merged, as that would write over files which git ignores here: ${listOf(plan.obstacles)}`,
     skipped && `Skipped ${plural(skipped, 'bad line')} in its transcript.`,
   ].filter((note) => typeof note === 'string');
 }

@@ -1,19 +1,21 @@
 import type { Caller } from '../conversation/caller.ts';
-import { post, withdraw } from '../conversation/inbox.ts';
+import { draft, isWaiting } from '../conversation/inbox.ts';
 import type { Changes } from '../git/changes.ts';
-import { applyUndo, planUndo } from '../git/merge.ts';
-import { type Side, sideAt } from '../git/versions.ts';
+import { planUndo } from '../git/merge.ts';
+import { type MergeRecord, readMerges } from '../git/merges.ts';
+import { checkpointOf } from '../git/record.ts';
+import { type Side, sideAt } from '../git/sides.ts';
+import { refuseBlockedUndo, worktreeGone } from '../history/rewind.ts';
+import { snapshotBeforeWrite } from '../history/snapshot.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import { idsOf, nameOf, parentSource, type Source } from '../live/source.ts';
 import { findId, findSource, optionalSource } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
-import { listOf } from '../system/text.ts';
-import { refuseObstacles, snapshotFor, withMergeLock, worktreeGone } from './apply.ts';
+import { withMergeLock } from './apply.ts';
 import type { MergeRequest } from './merge.ts';
-import { forgetMerges, type MergeRecord, readMerges } from './records.ts';
 
 export interface UndoRequest extends Omit<MergeRequest, 'conflicts'> {
-  /** Where later edits are in the way, save them and return to the files as they were. */
+  /** Where later edits are in the way, save them and return its files to what they were. */
   force?: boolean;
 }
 
@@ -32,19 +34,29 @@ export async function undoMerge(request: UndoRequest, caller: Caller): Promise<U
   const side = await sideAt(target.cwd);
   // The records outlive a fork, so its name is enough.
   const id = fork && (await findId(fork, caller).catch(() => fork));
-  return withMergeLock(target, side, async () => {
+  return withMergeLock(target, side, request.dryRun, async (write) => {
     const record = lastMerge(target, fork, id);
+    const { name, into, letter } = record;
     const attempts = attemptsAt(record);
-    const undone = await undoFiles(attempts, target, side, request);
+    const plan = await planFor(attempts, target, side, request.force);
+    const undone = { name, changes: plan?.changes ?? null, snapshot: null };
     if (request.dryRun) return undone;
-    if (record.letter && !withdraw(record.into, record.letter)) {
-      post(
-        target.id,
-        `The user undid the merge of the fork "${record.name}": its changes are no longer in this conversation's files.`,
-      );
-    }
-    await forgetMerges(attempts);
-    return undone;
+
+    const snapshot = plan && request.force ? await snapshotBeforeWrite('undo', target, plan) : null;
+    const text = `The user undid the merge of the fork "${name}": its changes are no longer in this conversation's files.`;
+    const to = letter && isWaiting(into, letter) ? into : target.id;
+    await write({
+      ...{
+        what: `the undo of the merge of "${name}"`,
+        plan,
+        cwd: target.cwd,
+        ledger: plan?.ledger,
+      },
+      merges: { remove: attempts.map((attempt) => attempt.id) },
+      checkpoint: plan && checkpointOf(target.id, plan.target, plan.result),
+      letters: letter ? [{ to, draft: draft(to, text), cancels: letter }] : [],
+    });
+    return { ...undone, snapshot };
   });
 }
 
@@ -84,7 +96,7 @@ function lastMerge(target: Source, name?: string, id?: string): MergeRecord {
   );
 }
 
-/** A merge, then the earlier tries at it that were cut short and may have written some files. */
+/** A merge, then the earlier tries at it in which the first release was cut short, perhaps half way. */
 function attemptsAt(last: MergeRecord): MergeRecord[] {
   const all = readMerges().filter(({ into }) => into === last.into);
   const other = all.findLastIndex(
@@ -93,27 +105,20 @@ function attemptsAt(last: MergeRecord): MergeRecord[] {
   return all.slice(other + 1).toReversed();
 }
 
-async function undoFiles(
+/** Undefined where no code was merged. */
+async function planFor(
   attempts: MergeRecord[],
   target: Source,
   here: Side | undefined,
-  { force, dryRun }: UndoRequest,
-): Promise<Undone> {
+  force?: boolean,
+): Promise<Awaited<ReturnType<typeof planUndo>> | undefined> {
   const { name, cwd } = attempts[0]!;
   const versions = attempts.flatMap((attempt) => attempt.versions ?? []);
-  if (versions.length === 0) return { name, changes: null, snapshot: null };
+  if (versions.length === 0) return undefined;
   // The conversation may have moved to another folder since.
-  const repository = (cwd === target.cwd ? here : await sideAt(cwd))?.repository;
-  if (!repository) throw worktreeGone(target);
-  const plan = await planUndo(repository, versions, force);
-  refuseObstacles(plan);
-  if (plan.conflicts.length > 0) {
-    throw new ForkmuxError(
-      'conflict',
-      `Nothing was changed: what "${name}" brought has since been edited in ${listOf(plan.conflicts)}. merge --undo --force saves a snapshot of your files, then returns them all to what they were before the merge.`,
-    );
-  }
-  const snapshot = force && !dryRun ? await snapshotFor('undo', target, plan) : null;
-  if (!dryRun) await applyUndo(plan, versions.at(-1)!);
-  return { name, changes: plan.changes, snapshot };
+  const side = cwd === target.cwd ? here : await sideAt(cwd);
+  if (!side || side.removed) throw worktreeGone(target);
+  const plan = await planUndo(side.repository, versions, force);
+  refuseBlockedUndo(plan, `"${name}" brought`, 'merge');
+  return plan;
 }

@@ -1,3 +1,4 @@
+import type { Conversation } from '../conversation/model.ts';
 import type { Difference } from '../merge/diff.ts';
 import { oneLine, plural } from '../system/text.ts';
 import { fileLines, paintPatch, totalsOf } from '../ui/code-changes.ts';
@@ -24,13 +25,36 @@ export function differencePage(
       ? [totalsOf(changes, style), ...fileLines(changes, style)]
       : [style.dim(changes ? 'The code is the same.' : why)]),
   ];
-  const lines = patch?.split('\n', MOST_PATCH_LINES + 1) ?? [];
-  if (lines.length > MOST_PATCH_LINES)
-    lines[MOST_PATCH_LINES] = `… forkmux diff ${b.name} --patch has the rest.`;
-  const code = paintPatch(printable(lines.join('\n')), style).replace(FILE_HEADS, '');
   return {
-    lines: [...summary, ...(patch ? ['', code] : [])].join('\n').split('\n'),
+    lines: [...summary, ...patchLines(patch, `diff ${b.name}`, style)].join('\n').split('\n'),
     top: 0,
     caption: `from ${oneLine(a.name)}`,
   };
+}
+
+/** What one turn changed. Nothing for a turn that has no checkpoint, or changed no file. */
+export async function turnChangeLines(
+  conversation: Pick<Conversation, 'id' | 'turns'>,
+  turn: number,
+  style: Style,
+): Promise<string[]> {
+  const [{ timelineOf }, { loggedTurns }] = await Promise.all([
+    import('../git/timeline.ts'),
+    import('../history/log.ts'),
+  ]);
+  const [logged] = await loggedTurns(timelineOf(conversation).slice(turn - 1, turn), true);
+  if (!logged?.changes?.files) return [];
+  const mark = logged.overtaken ? style.yellow(', overtaken by later edits') : '';
+  const patch = patchLines(logged.patch, `log --turn ${turn}`, style);
+  return ['', totalsOf(logged.changes, style) + mark, ...fileLines(logged.changes, style), ...patch]
+    .join('\n')
+    .split('\n');
+}
+
+function patchLines(patch: string | undefined, command: string, style: Style): string[] {
+  if (!patch) return [];
+  const lines = patch.split('\n', MOST_PATCH_LINES + 1);
+  if (lines.length > MOST_PATCH_LINES)
+    lines[MOST_PATCH_LINES] = `… forkmux ${command} --patch has the rest.`;
+  return ['', paintPatch(printable(lines.join('\n')), style).replace(FILE_HEADS, '')];
 }

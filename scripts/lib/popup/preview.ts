@@ -8,7 +8,7 @@ import { harmless } from '../system/text.ts';
 import { colouredScreenOf } from '../tmux/panes.ts';
 import type { Style } from '../ui/style.ts';
 import { clamp, type Page, printable, wrap } from './cells.ts';
-import { differencePage } from './difference.ts';
+import { differencePage, turnChangeLines } from './difference.ts';
 import type { Item } from './listing.ts';
 import { screenPage } from './screen.ts';
 import { turnsPage } from './turns.ts';
@@ -32,6 +32,7 @@ export class Preview {
   private stamp?: string;
   private turns: Turn[] = [];
   private picked?: number;
+  private turnDiff?: { subject: string; lines: string[] };
   private layout?: Layout;
   private page?: Page & { size: string };
   private scrolled?: number;
@@ -155,9 +156,31 @@ export class Preview {
     const layout: Layout = (width, height) => {
       const { snippet = '', highlights = [] } = this.item?.hit ?? {};
       const words = highlights.flatMap((range) => snippet.slice(...range).split(' '));
-      return turnsPage(turns, this.turn!, words, { width, height }, style);
+      return turnsPage(
+        turns,
+        this.turn!,
+        words,
+        { width, height },
+        style,
+        this.changesIn(id, turns, stamp),
+      );
     };
     return { stamp, turns, layout };
+  }
+
+  /** The diff of the turn on show. It is read once the keys rest, and drawn when it is there. */
+  private changesIn(id: string, turns: Turn[], stamp: string): string[] {
+    const subject = `${id} ${this.turn} ${stamp}`;
+    if (this.turnDiff?.subject === subject) return this.turnDiff.lines;
+    const diff = (this.turnDiff = { subject, lines: [] as string[] });
+    setTimeout(async () => {
+      if (this.turnDiff !== diff || !this.item) return;
+      diff.lines = await turnChangeLines({ id, turns }, this.turn!, this.style).catch(() => []);
+      if (this.turnDiff !== diff || diff.lines.length === 0) return;
+      this.page = undefined;
+      this.changed();
+    }, MOVING_MS).unref();
+    return diff.lines;
   }
 
   private saying(text: string): Layout {

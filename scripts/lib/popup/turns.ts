@@ -16,6 +16,7 @@ export function turnsPage(
   words: string[],
   { width, height }: { width: number; height: number },
   style: Style,
+  changed: string[] = [],
 ): Page {
   // A short word would be found inside too many others.
   const escaped = words.map((word) =>
@@ -24,7 +25,11 @@ export function turnsPage(
   const sought = words.length > 0 ? new RegExp(escaped.join('|'), 'gi') : undefined;
   const block = (turn: Turn): string[] => {
     const edge = turn.number === chosen ? style.cyan('┃ ') : '  ';
-    return [...turnLines(turn, sought, width - 2, style).map((line) => edge + line), ''];
+    const lines = [
+      ...turnLines(turn, sought, width - 2, style),
+      ...(turn.number === chosen ? changed : []),
+    ];
+    return [...lines.map((line) => edge + line), ''];
   };
   const beside = (step: 1 | -1): string[] => {
     const lines: string[] = [];

@@ -1,5 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
-import { seedPath } from '../agents/seeds.ts';
+import { rmSync } from 'node:fs';
+import { unpackedSeed } from '../agents/seeds.ts';
 import { convertedPath } from '../archive/for-fork.ts';
 import { importedPath, listHistoryFiles } from '../archive/history-files.ts';
 import { copyUnlessDamaged, removeCopy } from '../archive/manifest.ts';
@@ -24,7 +24,7 @@ export interface Forgotten {
 export async function removeFromSearch(id: string): Promise<Forgotten> {
   const config = loadConfig();
   // One that is forgotten already may have been cut short, so it is done again.
-  if (!readNotes().forgotten.has(id) && !existsSync(seedPath(id))) findHistoryFile(id, config);
+  if (!readNotes().forgotten.has(id) && !unpackedSeed(id)) findHistoryFile(id, config);
   const source = listHistoryFiles(config).get(id);
   // A damaged copy can be forgotten, but not one in a format that we do not know.
   copyUnlessDamaged(id);

@@ -13,11 +13,14 @@ export interface OpenFiles {
 export interface Inspector {
   /** Each process at or below a root whose program's name starts so, with that root. */
   find(name: string, roots: number[]): { pid: number; root: number }[];
+  /** Every process. */
+  all(): number[];
   /** The folder and the open files of each process. */
   openFiles(pids: number[]): Map<number, OpenFiles>;
 }
 
 const withProc: Inspector = {
+  all: () => readdirSync('/proc').map(Number).filter(Boolean),
   find(name, roots) {
     const read = (path: string): string =>
       bestEffort(() => readFileSync(`/proc/${path}`, 'utf8')) ?? '';
@@ -41,6 +44,7 @@ const withProc: Inspector = {
 
 /** For macOS. */
 export const withTools: Inspector = {
+  all: () => output('ps', ['-A', '-o', 'pid=']).match(/\d+/g)?.map(Number) ?? [],
   find(name, roots) {
     const table = output('ps', ['-A', '-o', 'pid=,ppid=,comm=']).matchAll(/^ *(\d+) +(\d+) (.*)/gm);
     const rows = Array.from(table, ([, pid, parent, program]) => ({

@@ -7,13 +7,13 @@ export async function tell(pane: string, text: string): Promise<void> {
 }
 
 /** Tells everyone who is not looking at the pane. False if someone is. */
-export async function announce(pane: Pane, text: string): Promise<boolean> {
+export async function announce(pane: Pane, text: string, ms = 4000): Promise<boolean> {
   const clients = await clientsOf(pane);
   if (clients.some((client) => client.pane === pane.id)) return false;
   const message = literal(text).replaceAll('%', '%%');
-  const shows = clients.map(({ name }) => ['display-message', '-d', '4000', '-c', name, message]);
+  const shows = clients.map(({ name }) => ['display-message', '-d', `${ms}`, '-c', name, message]);
   // tmux 3.2 refuses -c, and without it tells the client that was used last.
-  const toAny = ['display-message', '-d', '4000', message];
+  const toAny = ['display-message', '-d', `${ms}`, message];
   if (shows.length > 0) await tmux(shows, pane).catch(() => tmux([toAny], pane));
   return true;
 }

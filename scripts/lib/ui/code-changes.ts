@@ -1,5 +1,6 @@
+import type { Caller } from '../conversation/caller.ts';
 import type { Changes, FileChange } from '../git/changes.ts';
-import { oneLine, plural } from '../system/text.ts';
+import { harmless, oneLine, plural } from '../system/text.ts';
 import type { Style } from './style.ts';
 import { table } from './table.ts';
 
@@ -33,3 +34,7 @@ export function paintPatch(patch: string, style: Style): string {
 
 const linesOf = ({ insertions, deletions }: Changes | FileChange, style: Style): string =>
   `${style.green(`+${insertions}`)} ${style.red(`-${deletions}`)}`;
+
+/** A patch that goes to a file or to git apply must keep every character. */
+export const patchText = (patch: string, { inHook }: Caller, style: Style): string =>
+  paintPatch(inHook || process.stdout.isTTY ? harmless(patch) : patch, style);

@@ -6,7 +6,11 @@ import { size } from './units.ts';
 
 const PROBLEMS = 5;
 
-export function healthText({ index, vectors, archive, problems }: Health, style: Style): string {
+export function healthText(
+  { index, vectors, archive, problems }: Health,
+  style: Style,
+  others: string[][] = [],
+): string {
   const skipped =
     index.skipped_lines > 0 ? `, ${plural(index.skipped_lines, 'bad line')} skipped` : '';
   const rows = [
@@ -16,6 +20,7 @@ export function healthText({ index, vectors, archive, problems }: Health, style:
       'Archive',
       `${archive.enabled ? '' : 'off; '}${plural(archive.conversations, 'conversation')}, ${size(archive.bytes)}`,
     ],
+    ...others,
   ];
   const more =
     problems.length > PROBLEMS

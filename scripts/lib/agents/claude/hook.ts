@@ -1,7 +1,13 @@
 import { basename, dirname, join } from 'node:path';
 import { readText } from '../../system/files.ts';
 import { claudeHome } from '../../system/paths.ts';
-import { type HookInput, type HookProtocol, passPrompt, toHookEvent } from '../hook.ts';
+import {
+  type HookInput,
+  type HookProtocol,
+  interruptionBy,
+  passPrompt,
+  toHookEvent,
+} from '../hook.ts';
 import { seedCheck } from './check-seed.ts';
 
 export const claudeHook: HookProtocol = {
@@ -36,6 +42,7 @@ export const claudeHook: HookProtocol = {
   }),
 
   pass: passPrompt,
+  interruptedAt: interruptionBy('"text":"[Request interrupted by user'),
 };
 
 /** As a fork starts, an older client gives its parent's id. The fork's own is in a variable. */

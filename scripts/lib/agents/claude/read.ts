@@ -113,6 +113,7 @@ function addTurns(conversation: Conversation, branch: ChainRow[]): void {
     turn.entries.push(...row.entries);
     turn.complete = row.ends ?? false;
     turn.end = { bytes };
+    turn.endedAt = row.timestamp;
     conversation.updatedAt = row.timestamp || conversation.updatedAt;
     conversation.model = row.reply?.model ?? conversation.model;
     // Each block of a reply is a record that repeats the reply's usage.

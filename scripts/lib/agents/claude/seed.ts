@@ -13,7 +13,7 @@ import { makeFolder, sizeOf } from '../../system/files.ts';
 import type { Seed } from '../agent.ts';
 import { contentOf } from '../jsonl/content.ts';
 import { linesFromEnd } from '../jsonl/tail.ts';
-import { seedPath } from '../seeds.ts';
+import { seedPath, unpackedSeed } from '../seeds.ts';
 import { uncheckedPath } from './check-seed.ts';
 import { projectFolder, transcriptPath } from './files.ts';
 
@@ -42,7 +42,7 @@ export async function seed({
 }
 
 export function historyOf(id: string, cwd?: string): string | undefined {
-  return resumablePath(id, cwd) ?? (existsSync(seedPath(id)) ? seedPath(id) : undefined);
+  return resumablePath(id, cwd) ?? unpackedSeed(id);
 }
 
 /** The client refuses to resume a file that holds only notices, such as those of our own hook. */

@@ -1,7 +1,13 @@
 import { join } from 'node:path';
 import { readText } from '../../system/files.ts';
 import { ancestry, processes } from '../../system/processes.ts';
-import { type HookInput, type HookProtocol, passPrompt, toHookEvent } from '../hook.ts';
+import {
+  type HookInput,
+  type HookProtocol,
+  interruptionBy,
+  passPrompt,
+  toHookEvent,
+} from '../hook.ts';
 import { codexHome } from './files.ts';
 
 export const isServer = (argv: string[]): boolean =>
@@ -40,6 +46,7 @@ export const codexHook: HookProtocol = {
 
   block: (reason) => ({ decision: 'block', reason }),
   pass: passPrompt,
+  interruptedAt: interruptionBy('"type":"turn_aborted"'),
 };
 
 export const skillsFolder = (): string => join(codexHome(), 'skills');

@@ -87,6 +87,7 @@ function follower(
     const turn = turns.at(-1)!;
     turn.entries.push(entry);
     turn.end = end;
+    turn.endedAt = timestamp;
     turn.complete = !task && entry.kind === 'assistant';
     conversation.updatedAt = timestamp || conversation.updatedAt;
   }
@@ -110,6 +111,8 @@ function follower(
       case 'turn_complete':
       case 'turn_aborted':
         if (turn && task?.used) Object.assign(turn, { complete: true, end });
+        // A turn that runs to its end is closed only after its hooks have fired.
+        if (turn && task?.used && payload.type === 'turn_aborted') turn.endedAt = asText(timestamp);
         task = undefined;
         return;
       case 'token_count': {

@@ -4,9 +4,11 @@ import { manifestPath, manifestStore } from '../../archive/manifest.ts';
 import { notesStore } from '../../archive/notes.ts';
 import { readSession } from '../../archive/smart-fork/session.ts';
 import { explorationStore } from '../../explore/trials.ts';
+import { checkpointedConversations, checkpointStore } from '../../git/checkpoints.ts';
 import { worktreeStore } from '../../git/ledger.ts';
+import { mergeStore } from '../../git/merges.ts';
+import { rewindStore } from '../../git/rewinds.ts';
 import { snapshotStore } from '../../git/snapshots.ts';
-import { mergeStore } from '../../merge/records.ts';
 import { moveStore } from '../../move/relocate.ts';
 import { messageOf } from '../../system/errors.ts';
 import { namesIn } from '../../system/files.ts';
@@ -21,6 +23,8 @@ export function storeChecks(): Checks {
     snapshotStore(),
     worktreeStore(),
     mergeStore(),
+    rewindStore(),
+    ...checkpointedConversations().map(checkpointStore),
     explorationStore(),
     moveStore(),
     notesStore(),

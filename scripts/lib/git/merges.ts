@@ -1,7 +1,12 @@
 import * as v from 'valibot';
-import type { MergedVersions } from '../git/merge.ts';
 import { dataPath } from '../system/paths.ts';
 import { type Format, Store } from '../system/store.ts';
+
+/** The versions on either side of a merge, by which it is undone. */
+export interface MergedVersions {
+  before: string;
+  after: string;
+}
 
 export interface MergeRecord {
   id: string;
@@ -16,7 +21,7 @@ export interface MergeRecord {
   by_fork?: boolean;
   /** The turns that the model was told of. */
   turns: string[];
-  /** The digest, in that conversation's inbox. Absent if the merge was cut short before its end. */
+  /** The digest, in that conversation's inbox. Absent where the first release was cut short. */
   letter?: string;
   /** These two are absent where no code was merged. */
   versions?: MergedVersions;
@@ -26,7 +31,7 @@ export interface MergeRecord {
 const text = v.string();
 const maybeText = v.optional(text);
 
-const MERGE = v.object({
+export const MERGE = v.object({
   ...{ id: text, created_at: text, name: text, from: text, into: text, cwd: text },
   ...{ letter: maybeText, snapshot: maybeText },
   by_fork: v.optional(v.boolean()),
@@ -49,14 +54,3 @@ export const readMerges = (): MergeRecord[] => mergeStore().read().merges;
 
 export const updateMerges = (change: (merges: MergeRecord[]) => void): Promise<void> =>
   mergeStore().update(({ merges }) => change(merges));
-
-/** Saves a merge, in place of what was known of it. */
-export const recordMerge = (record: MergeRecord): Promise<void> => replace([record], [record]);
-
-export const forgetMerges = (merges: MergeRecord[]): Promise<void> => replace(merges, []);
-
-const replace = (old: MergeRecord[], added: MergeRecord[]): Promise<void> =>
-  mergeStore().update((records) => {
-    const ids = new Set(old.map(({ id }) => id));
-    records.merges = [...records.merges.filter(({ id }) => !ids.has(id)), ...added];
-  });

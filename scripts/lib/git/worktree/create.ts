@@ -1,46 +1,65 @@
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ForkmuxError } from '../system/errors.ts';
-import { isFolder, makeFolder, realPath } from '../system/files.ts';
-import { dataPath } from '../system/paths.ts';
-import { captureFiles } from './capture.ts';
-import { takeBackIgnored } from './ignored.ts';
+import { ForkmuxError } from '../../system/errors.ts';
+import { makeFolder, realPath } from '../../system/files.ts';
+import { dataPath } from '../../system/paths.ts';
+import { statOf } from '../disk.ts';
 import {
+  applyChange,
   type Ledger,
+  newVersion,
   readLedger,
   setTip,
   tipOf,
   updateLedger,
   updateWorktree,
+  type Version,
   versionHistory,
   versionOf,
   type Worktree,
   worktreeAt,
-} from './ledger.ts';
+} from '../ledger.ts';
 import {
   emptyTree,
   findRepository,
   hasObject,
-  pin,
   type Repository,
   repositoryKey,
   scratchCommit,
-  withRepository,
-} from './repository.ts';
-import { git, type Outcome, tryInGitFolder } from './run.ts';
-import { addVersion, advance, filesOf } from './versions.ts';
-import { copyIncluded, copyLinks, fillSubmodules, hideLinks, runSetup } from './worktree-setup.ts';
+  unpin,
+} from '../repository.ts';
+import { git, tryGit, tryInGitFolder } from '../run.ts';
+import { captureFiles, captureWhole, checkOut } from '../shadow/capture.ts';
+import { withEdits } from '../shadow/edits.ts';
+import {
+  type Files,
+  filesIn,
+  isSame,
+  leftOutOf,
+  modeOf,
+  notesOf,
+  type StoredFiles,
+  unseenFor,
+} from '../shadow/files.ts';
+import { copyIndex, inShadow } from '../shadow/filters.ts';
+import { shadowOf } from '../shadow/shadow.ts';
+import { blobsAt } from '../shadow/trees.ts';
+import { filesOf, sideAt } from '../sides.ts';
+import { withWriter } from '../write/writer.ts';
+import { deleteFolder, deleteIdleBranch } from './discard.ts';
+import { forgetWorktree } from './forget.ts';
+import { takeBackIgnored } from './ignored.ts';
+import { copyIncluded, copyLinks, fillSubmodules, hideLinks, runSetup } from './setup.ts';
 
-/** Files as they once were, which a snapshot holds. */
-export interface EarlierFiles {
+/** Files as they once were, which a checkpoint or snapshot holds. */
+export interface EarlierFiles extends StoredFiles {
   /** The folder that they were in. */
   root: string;
-  tree: string;
   head?: string;
   created_at: string;
 }
 
-export interface WorktreeRequest extends Pick<Worktree, 'name' | 'path' | 'branch'> {
+export interface WorktreeRequest extends Pick<Worktree, 'name' | 'path' | 'branch' | 'scratch'> {
   /** The user's set-up command. */
   setup?: string;
   /** Start from these rather than from the files as they are. */
@@ -84,10 +103,10 @@ export async function placeFor(
  */
 export async function createWorktree(
   parent: Repository,
-  { name, path, branch, setup, from }: WorktreeRequest,
+  { name, path, branch, setup, from, scratch }: WorktreeRequest,
 ): Promise<Worktree & { leftOut: string[] }> {
   const { root, common } = parent;
-  if (from && !(await hasObject(root, from.tree))) {
+  if (from && !(from.notes ? from.common === common : await hasObject(root, from.tree))) {
     throw new ForkmuxError(
       'files_gone',
       `The repository at ${root} does not hold the files that were saved from ${from.root}. Fork without --worktree to get the conversation alone.`,
@@ -96,58 +115,71 @@ export async function createWorktree(
   const earlierHead = from && (!from.head || (await hasObject(root, from.head)));
   const head = earlierHead ? from.head : parent.head;
 
-  const { worktree, tree, now } = await withRepository(common, async () => {
-    const now = await filesOf(readLedger(), { root, common, repository: parent });
-    return updateLedger(async (ledger) => {
+  const { worktree, files, now } = await withWriter(common, async () => {
+    const now = await captureWhole(parent);
+    const files = from ? await withLargeOf(now, await inShadow(parent, from, now)) : now;
+    return updateLedger((ledger) => {
       if (worktreeAt(path, ledger)) {
         throw new ForkmuxError(
           'name_taken',
           `Another fork named "${name}" has just been started in this repository. Try again.`,
         );
       }
-      const start = from
-        ? await earlierVersion(ledger, parent, from, now.tree)
-        : await advance(ledger, parent, now.tree);
-      const { id, created_at } = start;
+      const { id, created_at } = addStart(ledger, parent, now, from && { ...from, ...files });
       const worktree = { name, path, branch, common, origin: root, head, start: id, created_at };
-      ledger.worktrees.push({ ...worktree, maker: process.pid });
+      ledger.worktrees.push({ ...worktree, maker: process.pid, scratch });
       setTip(ledger, path, id);
-      return { worktree, tree: start.tree, now };
+      return { worktree, files, now };
     });
   });
 
   try {
-    const settled = await fill(worktree, parent, { tree, links: now.links, setup });
+    const settled = await fill(worktree, parent, files, { links: unseenFor(now, 'link'), setup });
     // What the set-up made is not the fork's work, so it counts as there from the start.
-    if (settled !== tree) {
-      await pin(common, worktree.start, settled);
-      await updateLedger((ledger) => void (versionOf(ledger, worktree.start)!.tree = settled));
-    }
-    return { ...(await markReady(worktree)), leftOut: from ? [] : now.leftOut };
+    if (!isSame(settled, files))
+      await updateLedger((ledger) =>
+        Object.assign(versionOf(ledger, worktree.start)!, filesIn(settled)),
+      );
+    return { ...(await markReady(worktree)), leftOut: leftOutOf(files) };
   } catch (error) {
     await abandonWorktree(worktree);
     throw error;
   }
 }
 
+/** A checkpoint leaves large files out, and a project may not work without them. They come as they are now. */
+export async function withLargeOf(now: Files, earlier: Files): Promise<Files> {
+  const blobs = await blobsAt(shadowOf(now.common), now.tree, unseenFor(earlier, 'large'));
+  return withEdits(
+    earlier,
+    Array.from(blobs, ([path, { id, mode }]) => ({
+      path,
+      after: { id, mode: modeOf(notesOf(now), path, mode) },
+    })),
+  );
+}
+
 /** Brings a removed worktree back with the files that it last had. */
 export async function restoreWorktree(worktree: Worktree, setup?: string): Promise<void> {
-  const { path, origin } = worktree;
-  const parent = await repositoryOf(worktree);
-  const tree = tipOf(readLedger(), path)?.tree;
-  if (!tree || !parent) {
+  const { path, origin, common } = worktree;
+  const found = await withWriter(common, async () => {
+    const side = await sideAt(path);
+    return side && { parent: side.repository, files: await filesOf(side) };
+  });
+  if (!found) {
     throw new ForkmuxError(
       'files_gone',
       `The worktree ${path} was removed, and its repository is no longer at ${origin}. Fork the conversation into another folder with --dir.`,
     );
   }
-  const { links } = await captureFiles(parent, { newBytes: 0 });
+  const { parent, files } = found;
+  const links = unseenFor(await captureFiles(parent), 'link');
   const head =
     worktree.head && (await hasObject(parent.root, worktree.head)) ? worktree.head : parent.head;
   await updateWorktree(path, { head, ready_at: undefined, maker: process.pid });
   await deleteFolder(worktree);
   try {
-    await fill({ ...worktree, head }, parent, { tree, links, setup });
+    await fill({ ...worktree, head }, parent, files, { links, setup });
     await markReady(worktree);
   } catch (error) {
     await deleteFolder(worktree);
@@ -156,41 +188,19 @@ export async function restoreWorktree(worktree: Worktree, setup?: string): Promi
   takeBackIgnored(path);
 }
 
-/** A folder of the repository that a worktree came from, which need not exist itself. */
-export async function repositoryOf({ origin, common }: Worktree): Promise<Repository | undefined> {
-  const found = await findRepository(isFolder(origin) ? origin : dirname(common));
-  return found?.common === common ? found : undefined;
-}
-
 /** Takes back a worktree that no agent has worked in. */
 export async function abandonWorktree(worktree: Worktree): Promise<void> {
   await deleteFolder(worktree);
   await deleteIdleBranch(worktree);
-  await updateLedger((ledger) => {
-    ledger.worktrees = ledger.worktrees.filter(({ path }) => path !== worktree.path);
-    setTip(ledger, worktree.path, undefined);
-  });
-}
-
-/** Not `git worktree prune`, which would also forget the user's worktrees on unmounted disks. */
-export async function deleteFolder({ path, common }: Worktree): Promise<void> {
-  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  await tryInGitFolder(common, ['worktree', 'remove', '--force', path]);
+  await unpin(
+    worktree.common,
+    await updateLedger((ledger) => forgetWorktree(ledger, worktree.path)),
+  );
 }
 
 /** A worktree names its repository by path, so it has to be told of a rename. */
 export async function repairWorktree({ path, common }: Worktree): Promise<void> {
   await tryInGitFolder(common, ['worktree', 'repair', path]);
-}
-
-/** Deletes the branch unless it holds commits that no other branch has. Says whether it is gone. */
-export async function deleteIdleBranch({ common, branch, head }: Worktree): Promise<boolean> {
-  const run = (...args: string[]): Promise<Outcome> => tryInGitFolder(common, args);
-  const ref = `refs/heads/${branch}`;
-  if ((await run('rev-parse', '--verify', ref)).status !== 0) return true;
-  const others = [`--exclude=${branch}`, '--branches', ...(head ? [head] : [])];
-  const own = await run('rev-list', '-1', ref, '--not', ...others, '--');
-  return own.status === 0 && !own.output && (await run('branch', '-D', branch)).status === 0;
 }
 
 const markReady = ({ path }: Worktree): Promise<Worktree> =>
@@ -200,44 +210,55 @@ const markReady = ({ path }: Worktree): Promise<Worktree> =>
     discarded: undefined,
   });
 
-// The parent has been through those files, so it takes the version in as its own past, unless they
-// hold a merge that it has undone.
-async function earlierVersion(
-  ledger: Ledger,
-  parent: Repository,
-  from: EarlierFiles,
-  now: string,
-): ReturnType<typeof addVersion> {
+function addStart(ledger: Ledger, { root }: Repository, now: Files, from?: EarlierFiles): Version {
+  const tip = tipOf(ledger, root);
+  const advance = (...parents: Version[]): Version => {
+    const version = newVersion(now, [tip, ...parents]);
+    applyChange(ledger, { versions: [version], tips: [{ root, version: version.id }] });
+    return version;
+  };
+  if (!from) return advance();
+
   let before = tipOf(ledger, from.root);
   while (before && before.created_at > from.created_at)
     before = versionOf(ledger, before.replaces ?? before.parents[0]);
-  const version = await addVersion(ledger, parent.common, from.tree, [before]);
-  const isOwnPast = !before || versionHistory(ledger, tipOf(ledger, parent.root)).includes(before);
-  if (from.root === parent.root && isOwnPast) await advance(ledger, parent, now, version);
+  const version = newVersion(from, [before]);
+  ledger.versions.push(version);
+  // The parent has been through those files, so it takes the version in as its own past, unless they
+  // hold a merge that it has undone.
+  if (from.root === root && (!before || versionHistory(ledger, tip).includes(before)))
+    advance(version);
   return version;
 }
 
-/** Gives the tree that the folder holds at the end. */
+/** Gives the files that the folder holds at the end. */
 async function fill(
   worktree: Worktree,
   parent: Repository,
-  { tree, links, setup }: { tree: string; links: string[]; setup?: string },
-): Promise<string> {
+  files: Files,
+  { links, setup }: { links: string[]; setup?: string },
+): Promise<Files> {
   const { path } = worktree;
-  const head = await withRepository(worktree.common, () => register(worktree, parent));
-  await git(path, ['-c', 'checkout.workers=0', 'read-tree', '--reset', '-u', tree]);
+  const head = await withWriter(worktree.common, () => register(worktree, parent));
+  const [index, own] = await Promise.all([checkOut(files, path), findRepository(path)]);
+  for (const [each, mode] of notesOf(files).modes) {
+    const stats = statOf(path, each);
+    if (stats?.isFile())
+      chmodSync(join(path, each), modeOf(notesOf(files), each, stats.mode) & 0o777);
+    else if (stats?.isDirectory()) chmodSync(join(path, each), mode | 0o700);
+  }
+  // With the times that the shadow's index has, git need not read every file again.
+  copyIndex(index, join(own!.gitDir, 'index'));
   await git(path, ['read-tree', ...(head ? ['--reset', head] : ['--empty'])]);
+  const sparse = existsSync(join(parent.gitDir, 'info/sparse-checkout'));
+  if (sparse) await tryGit(path, ['sparse-checkout', 'reapply']);
   await Promise.all([copyIncluded(parent.root, path), fillSubmodules(parent.root, path)]);
   copyLinks(parent.root, path, links);
   if (setup) await runSetup(setup, worktree, parent.root);
 
-  const sparse = existsSync(join(parent.gitDir, 'info/sparse-checkout'));
-  const settled =
-    setup || sparse
-      ? await captureFiles((await findRepository(path))!, { known: [tree] })
-      : { tree, links };
-  await hideLinks(worktree, settled.links);
-  return settled.tree;
+  const settled = setup || sparse ? await captureWhole(own!) : undefined;
+  await hideLinks(worktree, settled ? unseenFor(settled, 'link') : links);
+  return settled ?? files;
 }
 
 /** Makes the empty worktree, and gives the commit that it is on. */

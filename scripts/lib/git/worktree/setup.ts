@@ -1,12 +1,13 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { ForkmuxError } from '../system/errors.ts';
-import { makeFolder, namesIn, readText, saveFile, unlessMissing } from '../system/files.ts';
-import { shell } from '../system/shell.ts';
-import { harmless } from '../system/text.ts';
-import { foldersAbove, statOf } from './disk.ts';
-import type { Worktree } from './ledger.ts';
-import { fields, git, gitFreeEnvironment, tryGit, withScratchFile } from './run.ts';
+import { ForkmuxError } from '../../system/errors.ts';
+import { makeFolder, namesIn, readText, saveFile, unlessMissing } from '../../system/files.ts';
+import { shell } from '../../system/shell.ts';
+import { harmless } from '../../system/text.ts';
+import { foldersAbove, statOf } from '../disk.ts';
+import type { Worktree } from '../ledger.ts';
+import { fields, git, gitFreeEnvironment, tryGit, withScratchFile } from '../run.ts';
+import { asideOf } from './ignored.ts';
 
 /** The ignored files that the folder's .worktreeinclude names. */
 export async function includedFiles(root: string, list = root): Promise<string[]> {
@@ -70,21 +71,15 @@ export async function hideLinks({ path: root, common }: Worktree, links: string[
   }
 }
 
-/** The path and commit of each submodule in a tree. */
-export async function submodulesIn(cwd: string, tree: string): Promise<[string, string][]> {
-  const listing = await git(cwd, ['ls-tree', '-r', '-d', '-z', tree]);
-  return [...listing.matchAll(/160000 commit (\w+)\t([^\0]+)/g)].map(([, commit, path]) => [
-    path!,
-    commit!,
-  ]);
-}
-
 /** Clones each submodule that the parent has checked out, from the parent and not the network. */
 export async function fillSubmodules(from: string, to: string): Promise<void> {
-  if (!fs.existsSync(join(to, '.gitmodules')) || !fs.existsSync(join(from, '.gitmodules'))) return;
-  const listing = await git(from, ['ls-files', '-z', '--stage']);
+  if (!fs.existsSync(join(to, '.gitmodules'))) return;
+  const listing = await git(to, ['ls-files', '-z', '--stage']);
   for (const [, path] of listing.matchAll(/160000 \w+ 0\t([^\0]+)/g)) {
     const [source, copy] = [join(from, path!), join(to, path!)];
+    if (isVacant(to, path!)) fs.mkdirSync(copy, { recursive: true });
+    // One that was put aside with work in it comes back as it was.
+    if (fs.existsSync(join(asideOf(to), path!))) continue;
     const isEmpty = statOf(to, path!)?.isDirectory() && namesIn(copy).length === 0;
     if (!isEmpty || !fs.existsSync(join(source, '.git'))) continue;
     await git(to, ['-c', 'protocol.file.allow=always', 'clone', '--quiet', '--', source, copy]);
