@@ -42,7 +42,7 @@ async function lastMessage($: EngineInterface): Promise<string | null> {
 }
 
 async function writeReport($: EngineInterface): Promise<void> {
-  const [{ client }, id, info, settings, mode, rules, last] = await Promise.all([
+  const [{ client }, id, info, settings, mode, rules, last, usage] = await Promise.all([
     placesOf($),
     $.session.id(),
     $.session.info(),
@@ -50,6 +50,7 @@ async function writeReport($: EngineInterface): Promise<void> {
     $.state.get({ plugin: 'engine', key: 'mode' }),
     $.state.get({ plugin: 'engine', key: 'rules' }),
     lastMessage($),
+    $.session.usage(),
   ]);
   const model = settings.find(({ key }) => key === 'model')?.value;
   const rulesOf = (wanted: string, from: RegExp): string[] | undefined =>
@@ -58,6 +59,7 @@ async function writeReport($: EngineInterface): Promise<void> {
       .map(({ rule }) => rule);
   const report: Report = {
     id,
+    cost: usage.cost?.usd,
     at: Date.now(),
     // The default has a label there, not a name.
     model: typeof model === 'string' && !/\s|^default$/i.test(model) ? model : undefined,

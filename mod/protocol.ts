@@ -67,6 +67,8 @@ export interface Report {
   /** The allow rules of its command line. */
   allowed?: string[];
   permissionMode?: string;
+  /** The client's estimate of what the conversation has cost, in US dollars. */
+  cost?: number;
   /** The last message. Null while there is none. */
   last: string | null;
   /** When it was rewound to its very start, which the transcript does not show until the next prompt. */

@@ -1,5 +1,6 @@
 import { defineCommand } from './lib/cli/command.ts';
 import { FROM } from './lib/cli/options.ts';
+import type { Changes } from './lib/git/changes.ts';
 import { diff, type Difference, type DiffRequest, type DiffSide } from './lib/merge/diff.ts';
 import { harmless, oneLine, plural } from './lib/system/text.ts';
 import { fileLines, patchText, totalsOf } from './lib/ui/code-changes.ts';
@@ -8,8 +9,9 @@ import type { Style } from './lib/ui/style.ts';
 export default defineCommand<DiffRequest & { stat?: boolean }, Difference>({
   summary: 'Show how two forks differ, in conversation and code',
   details:
-    'With one name, it shows the way from this conversation to that fork; from a plain shell or the fork itself, from its parent. Uncommitted and untracked files count.',
+    'With one name, it shows what that fork and this conversation have each done since they parted; from a plain shell or the fork itself, its parent is the other side. With two forks, it also shows the way from one to the other. Uncommitted and untracked files count.',
   group: 'Code',
+  quotes: true,
   slash: 'fork-diff',
   immediate: true,
   classic: 'diff',
@@ -67,15 +69,27 @@ function turnsText({ name, turns, skipped_lines }: DiffSide, style: Style): stri
   ].join('\n');
 }
 
-function codeText({ a, b, changes, same_folder }: Difference, style: Style, all = false): string {
+function codeText(
+  { a, b, changes, same_folder, direct }: Difference,
+  style: Style,
+  all = false,
+): string {
   if (!changes) {
     const why = same_folder
       ? 'the two share one folder'
       : 'their folders are not of one git repository';
     return `${style.bold('Code:')} nothing to compare, as ${why}.`;
   }
+  const list = (title: string, some: Changes, none: string, most?: number): string[] => [
+    `${style.bold(harmless(title))} ${some.files > 0 ? totalsOf(some, style) : none}`,
+    ...(most === 0 ? [] : fileLines(some, style, all ? Infinity : undefined)),
+  ];
   return [
-    `${style.bold(harmless(`Code from ${a.name} to ${b.name}:`))} ${changes.files > 0 ? totalsOf(changes, style) : 'the same'}`,
-    ...fileLines(changes, style, all ? Infinity : undefined),
+    ...[a, b].flatMap((side) =>
+      side.changes
+        ? list(`Changed in ${side.name}:`, side.changes, 'nothing', direct ? 0 : undefined)
+        : [],
+    ),
+    ...(direct === false ? [] : list(`Code from ${a.name} to ${b.name}:`, changes, 'the same')),
   ].join('\n');
 }

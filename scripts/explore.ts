@@ -24,7 +24,7 @@ export default defineCommand<
 >({
   summary: 'Try several approaches to a task side by side',
   details:
-    'Each fork gets a worktree, the task and a brief of its own: conservative, balanced, ambitious, or yours. tmux tells you when all are done. Then compare them, and merge one.',
+    'Each fork gets a worktree, the task and a brief of its own: conservative, balanced, ambitious, or yours. tmux tells you when all are done. Then compare them, and pick one.',
   group: 'Code',
   slash: 'explore',
   immediate: true,
@@ -53,7 +53,7 @@ export default defineCommand<
     const task = (await promptOf(input.task, context)) ?? '';
     const planned = await planExploring({ ...input, task }, caller);
     if (input.dryRun) {
-      const plans = planned.forks.map(({ plan }) => describePlan(plan));
+      const plans = await Promise.all(planned.forks.map(({ plan }) => describePlan(plan)));
       return {
         json: plans.map(({ json }) => json),
         text: (style) => plans.map(({ text }) => text(style)).join('\n\n'),

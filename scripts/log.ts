@@ -14,6 +14,7 @@ export default defineCommand<LogRequest, LoggedTurn[]>({
   details:
     'Changes that shell commands made count too. rewind, diff --at and --at on any fork take these numbers.',
   group: 'Code',
+  quotes: true,
   slash: 'fork-log',
   immediate: true,
   arguments: [

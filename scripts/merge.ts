@@ -1,5 +1,5 @@
 import { defineCommand } from './lib/cli/command.ts';
-import { FROM } from './lib/cli/options.ts';
+import { DRY_RUN, FROM } from './lib/cli/options.ts';
 import { merge, type Merged, type MergeRequest } from './lib/merge/merge.ts';
 import { undoMerge, type Undone } from './lib/merge/undo.ts';
 import { UsageError } from './lib/system/errors.ts';
@@ -17,24 +17,41 @@ export default defineCommand<MergeRequest & { undo?: boolean; force?: boolean },
       description: 'the fork to merge; without it, this one goes into its parent',
       complete: 'node',
     },
+    {
+      usage: '[paths...]',
+      description: 'only these files and folders; the rest can follow',
+      complete: 'file',
+    },
   ],
   options: [
     FROM,
+    {
+      flags: '--turn <number>',
+      description: "only what this turn of the fork's log changed",
+      number: { min: 1 },
+    },
     { flags: '--conflicts', description: 'write conflict markers rather than refuse' },
     { flags: '--undo', description: 'take the last merge back, and keep later edits' },
     {
       flags: '-f, --force',
       description: 'with --undo: save later edits in a snapshot, and drop them',
     },
-    { flags: '--dry-run', description: 'show what would change, and change nothing' },
+    DRY_RUN,
   ],
-  examples: ['forkmux merge try-go', 'forkmux merge explore-2 --conflicts', 'forkmux merge --undo'],
+  examples: [
+    'forkmux merge try-go',
+    'forkmux merge explore-2 src/cache.ts',
+    'forkmux merge try-go --turn 4',
+    'forkmux merge --undo',
+  ],
   async run(input, { caller }) {
     if (input.undo ? input.conflicts : input.force) {
       throw new UsageError(
         '--force goes with --undo, and --conflicts with a merge. Leave one out.',
       );
     }
+    if (input.undo && (input.paths?.length || input.turn))
+      throw new UsageError('--undo takes the last merge back whole. Give it no path or turn.');
     if (input.undo) {
       const undone = await undoMerge(input, caller);
       return { json: undone, text: (style) => undoneText(undone, style, input.dryRun) };

@@ -6,10 +6,11 @@ import type { Merged } from './lib/merge/merge.ts';
 import { close, type CloseRequest } from './lib/navigate/close.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { harmless } from './lib/system/text.ts';
+import { readTree } from './lib/tree/file.ts';
 import type { NodeView } from './lib/tree/node.ts';
 
 export default defineCommand<
-  CloseRequest & { merge?: boolean },
+  CloseRequest & { merge?: boolean; all?: boolean },
   NodeView & { closed_ids: string[]; merged?: Merged }
 >({
   summary: 'Close a fork and return to its parent',
@@ -17,21 +18,36 @@ export default defineCommand<
   group: 'Fork',
   slash: 'fork-off',
   arguments: [
-    { usage: '[name]', description: 'the fork to close, if not this one', complete: 'node' },
+    {
+      usage: '[name]',
+      description: 'the fork or exploration to close, if not this fork',
+      complete: 'node',
+    },
     { usage: '[others...]', description: 'more forks to close', complete: 'node' },
   ],
   options: [
     FROM,
     { flags: '-f, --force', description: 'close its open forks too' },
+    { flags: '-a, --all', description: "close every fork of this conversation's tree" },
     { flags: '--merge', description: 'first merge it into its parent; a conflict leaves it open' },
   ],
   examples: [
     'forkmux off',
     'forkmux off explore-1 explore-3',
+    'forkmux off explore',
+    'forkmux off --all',
     'forkmux off try-go --force',
     'forkmux off try-go --merge',
   ],
-  async run(input, { caller }) {
+  async run(given, { caller }) {
+    const isGroup = (word: string): boolean =>
+      [...readTree().tree.values()].some(({ name }) => name.startsWith(`${word.normalize()}-`));
+    const names = given.name === undefined ? [] : [given.name, ...(given.others ?? [])];
+    const input = {
+      ...given,
+      ...((given.all || names.some(isGroup)) &&
+        (await (await import('./lib/explore/groups.ts')).withGroups(given, caller))),
+    };
     if (input.merge && input.others?.length) {
       throw new UsageError('--merge takes one fork. Merge and close it, then close the others.');
     }
@@ -42,7 +58,7 @@ export default defineCommand<
     // The fork is closed whether or not its seed can be made smaller.
     await packSeeds().catch(() => {});
     const kept = await worktreeNotes(closed);
-    const names = closed.map(({ name }) => name).join(', ');
+    const list = closed.map(({ name }) => name).join(', ');
     // Every root is named main.
     const ref = parent?.parent === null ? parent.id : parent?.name;
     const stopped =
@@ -54,7 +70,7 @@ export default defineCommand<
       text: (style) =>
         [
           ...(merged ? [merging.mergedText(merged, style)] : []),
-          ...[`Closed ${names}.${stopped}`, ...kept].map(harmless),
+          ...[`Closed ${list}.${stopped}`, ...kept].map(harmless),
         ].join('\n'),
       after: finish,
     };

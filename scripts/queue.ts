@@ -2,10 +2,12 @@ import { defineCommand } from './lib/cli/command.ts';
 import { FROM } from './lib/cli/options.ts';
 import { queue, type QueueNode, type QueueRequest } from './lib/navigate/queue.ts';
 import { drawTree } from './lib/ui/tree.ts';
+import { overlapLines } from './lib/ui/work.ts';
 
 export default defineCommand<QueueRequest & { watch?: boolean }, QueueNode[]>({
   summary: 'Show the forks, or with --all every conversation',
-  details: 'Outside a conversation it shows every tree.',
+  details:
+    'Outside a conversation it shows every tree. Beside each fork stand its task and, for a worktree, the lines changed, its check, whether it is merged and how far it is behind, as of its last turn.',
   group: 'Fork',
   slash: 'fork-queue',
   aliases: ['tree'],
@@ -24,7 +26,7 @@ export default defineCommand<QueueRequest & { watch?: boolean }, QueueNode[]>({
     return {
       json: nodes,
       text: (style) =>
-        drawTree(nodes, style) ||
+        [drawTree(nodes, style), ...overlapLines(nodes, style)].join('\n') ||
         say('Nothing is open. Start a conversation with forkmux new NAME.'),
       live,
       choices: (style) =>

@@ -1,5 +1,5 @@
 import { defineCommand } from './lib/cli/command.ts';
-import { FROM } from './lib/cli/options.ts';
+import { DRY_RUN, FROM } from './lib/cli/options.ts';
 import { rewind, type RewindRequest, type Rewound, undoRewind } from './lib/history/rewind.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { harmless } from './lib/system/text.ts';
@@ -28,7 +28,7 @@ export default defineCommand<Partial<RewindRequest> & { undo?: boolean }, Rewoun
       description:
         'also files that another open conversation edited; with --undo, save later edits in a snapshot and drop them',
     },
-    { flags: '--dry-run', description: 'show what would change, and change nothing' },
+    DRY_RUN,
   ],
   examples: ['forkmux rewind -1', 'forkmux rewind 3 src/app.js', 'forkmux rewind --undo'],
   async run({ point, undo, ...input }, { caller }) {

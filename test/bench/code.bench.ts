@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { repositoryAt } from '../support/repository.ts';
+import { folderAt, repositoryAt } from '../support/repository.ts';
 import { cli, inSandbox, root } from '../support/sandbox.ts';
 import { pastConversation, standIn } from '../support/stand-in.ts';
 import { bytesIn, dataOf, talk } from '../support/talk.ts';
@@ -118,6 +118,39 @@ await inSandbox(async (box) => {
       () => run('off', 'plain'),
     ),
   );
+
+  // Each round, the parent commits, and the fork has a commit and uncommitted work of its own.
+  box.write('.gitconfig', '[user]\nname = b\nemail = b@example.invalid\n');
+  await git('add', '-A');
+  await git('commit', '-qm', 'all');
+  const job = folderAt((await box.json(['that', 'job', '--worktree', ...from])).cwd);
+  await git('worktree', 'add', '-q', '-b', 'hand', '../hand');
+  const hand = folderAt(join(box.home, 'hand'));
+  await box.json(['that', 'plain-2', ...from]);
+  await setTimeout(2500);
+  const typed = (cwd, line) => box.exec('sh', ['-c', line], { cwd, reject: true });
+  const some = (first) =>
+    Object.fromEntries(Object.entries(sources(first + 10, ++edition)).slice(first));
+  async function work(fork, first) {
+    await typed(repo.write(some(100)).root, 'git commit -qam parent');
+    await typed(fork.write(some(first)).root, 'git commit -qam own');
+    fork.write({ ...some(first + 10), [`new-${edition}`]: 'new' });
+  }
+  const versus = (line, command) =>
+    paired({
+      rounds: 7,
+      baseline: () => work(hand, 200).then(() => timed(() => typed(hand.root, line))),
+      ours: () => work(job, 300).then(() => timed(() => run(command, 'job'))),
+    });
+  const startUp = await medianOf(() => run('sync', 'plain-2'));
+  compare(
+    'sync',
+    'stash, rebase, pop',
+    await versus('git stash -qu && git rebase -q main && git stash pop -q', 'sync'),
+    startUp,
+  );
+  const landing = `git add -A && git commit -qm rest && git rebase -q main && git -C ${repo.root} merge -q --ff-only hand`;
+  compare('land', 'add, commit, rebase, merge', await versus(landing, 'land'), startUp);
 })();
 
 // No prompt waits for the files to be saved.

@@ -61,7 +61,7 @@ test(
     await write(box, pane, 'change it', folder, 'a', lines({ 9: 'job' }));
     repo.write({ a: lines({ 1: 'mine' }) });
     await pane.type('/merge');
-    await pane.shows(/Merged job into main: 1 turn, 1 file[^]*takes the merge back/);
+    await pane.shows(/Merged job into main: 1 turn, 1 file[^]*merge --undo/);
     assert.not.match(await pane.screen(), 'still at work');
     assert.equal([repo.read('a'), repo.status()], [lines({ 1: 'mine', 9: 'job' }), ['?? a']]);
 

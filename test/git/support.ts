@@ -5,6 +5,7 @@ import { worktreeAt } from '../../scripts/lib/git/ledger.ts';
 import { planMerge, planUndo } from '../../scripts/lib/git/merge.ts';
 import { findRepository } from '../../scripts/lib/git/repository.ts';
 import { sideAt } from '../../scripts/lib/git/sides.ts';
+import { changesIn } from '../../scripts/lib/git/work/work.ts';
 import { createWorktree, placeFor } from '../../scripts/lib/git/worktree/create.ts';
 import { contentsOf, removeWorktree } from '../../scripts/lib/git/worktree/removal.ts';
 import { withWriter } from '../../scripts/lib/git/write/writer.ts';
@@ -39,5 +40,7 @@ export async function undo(repo, { versions }, exactly = false) {
   return plan;
 }
 
+export const ownWork = async (folder) =>
+  (await changesIn(folder.root)).paths.map(({ path }) => path);
 export const holdings = (folder) => contentsOf(worktreeAt(folder.root));
 export const remove = (folder) => removeWorktree(worktreeAt(folder.root), () => true);

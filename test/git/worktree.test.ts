@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { worktreeAt } from '../../scripts/lib/git/ledger.ts';
-import { changesIn } from '../../scripts/lib/git/work.ts';
+import { changesIn } from '../../scripts/lib/git/work/work.ts';
 import { restoreWorktree } from '../../scripts/lib/git/worktree/create.ts';
 import { folderAt, lines, repositoryAt } from '../support/repository.ts';
 import { fork, holdings, merge, project, remove } from './support.ts';

@@ -36,7 +36,11 @@ test(
       shown,
       /Shared up to turn 1: the secret[^]*main: 1 turn[^]*tidy up[^]*job: 1 turn/,
     );
-    assert.match(shown, /LRU won[^]*1 file, \+2 -2[^]*\n-tidy\n[^]*\n\+cache\n/);
+    assert.match(
+      shown,
+      /LRU won[^]*in main: 1 file, \+1 -1[^]*in job: 1 file, \+1 -1[^]*\n\+cache\n/,
+    );
+    assert.not.match(shown, '-tidy');
 
     const [before, record] = [repo.state(), fs.readFileSync(box.transcript(node.id), 'utf8')];
     await parent.type('/merge job');

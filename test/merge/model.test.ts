@@ -80,6 +80,7 @@ async function userIn(box) {
   repo.git('config', 'core.autocrlf', 'input');
   for (const [key, file] of Object.entries(START)) put(repo, key, undefined, file);
   repo.commit().write({ '.env': 'never touched' });
+  box.write('.gitconfig', '[user]\nname = Sam\nemail = sam@example.invalid\n');
   standIn(box);
   const { turn, from } = talk(box);
   await turn('hello');
@@ -102,6 +103,13 @@ async function userIn(box) {
     put(side.folder, key, side.model[key], file);
     const { [key]: old, ...others } = side.model;
     side.model = file ? { ...others, [key]: file } : others;
+  }
+
+  function commit(folder) {
+    log.push(`commit in ${folder === job ? 'fork' : 'parent'}`);
+    folder.git('add', '-A');
+    folder.git('reset', '-q', '--', '.env');
+    folder.git('commit', '-q', '--allow-empty', '-m', 'work');
   }
 
   const onFile = (edit) => (step) => {
@@ -170,6 +178,35 @@ async function userIn(box) {
       assert.not(await run('merge', '--undo', ...(flag ? ['--force'] : [])));
       parent.model = { ...before, [key]: fileOf(key) };
     },
+    async part({ a }) {
+      const keys = Object.keys({ ...base, ...fork.model });
+      const changed = keys.filter((key) => !isDeepStrictEqual(base[key], fork.model[key]));
+      const key = changed[a % changed.length];
+      if (!key) return;
+      const { [key]: old, ...others } = base;
+      const taken = fork.model[key] ? { ...others, [key]: fork.model[key] } : others;
+      const result = merged(base, parent.model, taken);
+      const refusal = await run('merge', 'job', (fork.model[key] ?? old).name);
+      assert.is(refusal, result ? undefined : 'conflict');
+      if (result) [parent.model, base] = [result, taken];
+    },
+    commit: ({ flag }) => commit(flag ? job : repo),
+    async sync() {
+      commit(repo);
+      const result = merged(base, fork.model, parent.model);
+      const refusal = await run('sync', 'job');
+      // A commit may conflict though the files in the end do not.
+      if (refusal || !result) return assert.is(refusal, 'conflict');
+      [fork.model, base, points] = [result, parent.model, []];
+      assert.is(job.git('merge-base', 'HEAD', 'main'), repo.git('rev-parse', 'HEAD'));
+    },
+    async land({ flag }) {
+      const result = merged(base, parent.model, fork.model);
+      const refusal = await run('land', 'job', ...(flag ? ['--squash'] : []));
+      if (refusal || !result)
+        return assert.match(refusal, result ? /conflict|nothing_to_land/ : /conflict/);
+      [parent.model, base, points] = [result, fork.model, []];
+    },
     /** Has the parent take the fork's side of whatever conflicts. */
     settle() {
       for (const key of Object.keys(base)) {
@@ -182,7 +219,7 @@ async function userIn(box) {
 
   function check() {
     assert.equal(repo.bytes(), { ...bytesOf(parent.model), '.env': '644 never touched' });
-    assert.equal(job.bytes(), bytesOf(fork.model));
+    assert.equal({ ...job.bytes(), '.env': '' }, { ...bytesOf(fork.model), '.env': '' });
   }
   return { steps, check, log };
 }
@@ -197,7 +234,11 @@ const WEIGHTS = {
   turn: 2,
   rewind: 2,
   merge: 4,
-  settle: 3,
+  settle: 4,
+  part: 1,
+  commit: 2,
+  sync: 2,
+  land: 2,
 };
 const step = fc.record({
   kind: fc.oneof(

@@ -10,7 +10,8 @@ const seed = Number(process.env.FORKMUX_TEST_SEED ?? 4);
 const numRuns = Number(process.env.FORKMUX_TEST_RUNS ?? 3);
 
 const PATHS = ['tracked', 'src/app', 'new', 'binary'];
-const REFUSALS = /^(conflict|nothing_to_(merge|undo)|already_closed|no_folder|open_children)$/;
+const REFUSALS =
+  /^(conflict|not_(undoable|explored)|nothing_to_(merge|undo|land)|already_closed|no_folder|open_children)$/;
 
 /** Each edit writes a mark that no other does. It must last until an edit takes it out. */
 const marksIn = (...folders) => JSON.stringify(folders).match(/<mark \d+>/g) ?? [];
@@ -37,7 +38,7 @@ function userIn(box) {
     log.push(`${args.join(' ')}: ${result.error?.code ?? 'done'}`);
     if (result.error) assert.match(result.error.code, REFUSALS, result.error.message);
     disk().forEach((files, at) => {
-      const isRemoved = args[0] === 'gc' && !isThere(nodes[at]);
+      const isRemoved = ['gc', 'pick'].includes(args[0]) && !isThere(nodes[at]);
       if (isRemoved || (nodes[at] === target && !result.error)) return;
       assert.equal(files, before[at], `${args[0]} changed the files of node ${at}`);
     });
@@ -56,7 +57,7 @@ function userIn(box) {
   async function merge(args, source, target) {
     const [ours, theirs] = [filesOf(target), filesOf(source)];
     const result = await run(args, target);
-    if (!result || (args[0] === 'off' && !result.merged)) return;
+    if (!result || (['off', 'pick'].includes(args[0]) && !result.merged)) return;
     target.merges.push({ ours, after: target.folder.files() });
     assertHolds(target.folder.files(), marksIn(ours, theirs), 'merge');
   }
@@ -106,6 +107,52 @@ function userIn(box) {
         assert.is(target.folder.files()[path], (wrote(path) ? ours : now)[path], `undo of ${path}`);
       snapshots.set(undone.snapshot, now);
     },
+    async part({ a, b }) {
+      const [node, path] = [pick(a), PATHS[b % PATHS.length]];
+      if (!node.parent) return;
+      const { folder, merges } = node.parent;
+      const [ours, theirs] = [filesOf(node.parent), filesOf(node)];
+      if (!(await run(['merge', node.id, path, '--from', node.parent.id], node.parent))) return;
+      merges.push({ ours, after: folder.files() });
+      assertHolds(folder.files(), marksIn(ours, theirs[path] ?? ''), 'a partial merge');
+    },
+    async sync({ a, flag }) {
+      const node = pick(a);
+      if (!node.parent) return;
+      const before = marksIn(filesOf(node), filesOf(node.parent));
+      if (await run(['sync', node.id, ...(flag ? ['--conflicts'] : [])], node))
+        assertHolds(node.folder.files(), before, 'sync');
+    },
+    async land({ a, flag }) {
+      const node = pick(a);
+      if (node.parent)
+        await merge(['land', node.id, ...(flag ? ['--squash'] : [])], node, node.parent);
+    },
+    async pick({ a }) {
+      for (const node of nodes) node.last = filesOf(node);
+      const node = nodes[1 + (a % 2)];
+      await merge(['pick', node.id, '--force'], node, nodes[0]);
+    },
+    /** The fork's own git: a rebase that it finishes or aborts, and a stash around a merge. */
+    async git({ a, flag }) {
+      const node = pick(a);
+      if (!node.parent || !isThere(node) || !isThere(node.parent)) return;
+      const { folder, parent } = node;
+      log.push(`git ${flag ? 'rebase' : 'stash'} in ${nodes.indexOf(node)}`);
+      if (flag) {
+        folder.commit();
+        try {
+          folder.git('rebase', parent.folder.git('rev-parse', 'HEAD'));
+        } catch {
+          assert.match((await box.run(['merge', node.id])).stderr, 'in the middle of a rebase');
+          folder.git('rebase', '--abort');
+        }
+      } else if (folder.status().length > 0) {
+        folder.git('stash', '-u');
+        await merge(['merge', node.id, '--from', parent.id], node, parent);
+        folder.git('stash', 'pop');
+      }
+    },
     async off({ a, flag }) {
       const node = pick(a);
       if (node === nodes[0]) return;
@@ -128,11 +175,31 @@ function userIn(box) {
     assertHolds(disk(), [...live], 'the sequence');
   }
 
-  return { steps, recover, log };
+  async function explore() {
+    box.write('.gitconfig', '[user]\nname = Sam\nemail = sam@example.invalid\n');
+    for (const { id, cwd } of await run([
+      'explore',
+      'try',
+      '-n',
+      '2',
+      '--mode',
+      'session',
+      '--from',
+      nodes[0].id,
+    ]))
+      nodes.push({ id, parent: nodes[0], folder: folderAt(cwd), merges: [] });
+  }
+
+  return { steps, explore, recover, log };
 }
 
 const WEIGHTS = {
-  edit: 14,
+  edit: 20,
+  part: 2,
+  sync: 3,
+  land: 3,
+  pick: 1,
+  git: 3,
   fork: 2,
   snapshot: 1,
   forkSnapshot: 1,
@@ -151,13 +218,13 @@ const step = fc.record({
   flag: fc.boolean(),
 });
 
-test("no sequence of fork, edit, snapshot, merge, undo, off and gc loses a file's content", () =>
+test("no sequence of edits, git and our commands loses a file's content", () =>
   fc.assert(
-    fc.asyncProperty(fc.noBias(fc.array(step, { minLength: 45, maxLength: 45 })), (sequence) =>
+    fc.asyncProperty(fc.noBias(fc.array(step, { minLength: 55, maxLength: 55 })), (sequence) =>
       inSandbox(async (box) => {
-        const { steps, recover, log } = userIn(box);
+        const { steps, explore, recover, log } = userIn(box);
         try {
-          for (const a of [0, 0]) await steps.fork({ a });
+          await explore();
           for (const next of sequence) await steps[next.kind](next);
           await recover();
         } catch (error) {

@@ -49,9 +49,7 @@ function chosenSteps(steps, fault) {
   };
   // Codex has a folder for each command.
   const kinds = steps.map((step) => kindOf(step.replace(/(?<=\.codex\/skills\/)[^/]+/, 'NAME')));
-  return kinds.flatMap((kind, at) =>
-    fault === 'SIGKILL' || EVERY_STEP || kinds.indexOf(kind) === at ? [at + 1] : [],
-  );
+  return kinds.flatMap((kind, at) => (EVERY_STEP || kinds.indexOf(kind) === at ? [at + 1] : []));
 }
 
 for (const fault of FAULTS) {
@@ -63,7 +61,9 @@ for (const fault of FAULTS) {
       const installed = contents(box);
       assert.match(installed['.claude/settings.json'], /opus[^]*hook claude/);
 
-      for (const at of chosenSteps(steps, fault)) {
+      // It is killed at every step. The second install, which costs more, follows one of each kind.
+      const chosen = chosenSteps(steps, fault);
+      for (const at of fault === 'SIGKILL' ? steps.map((_, at) => at + 1) : chosen) {
         setScene(box);
         const result = await runWithFault(box, INSTALL, { fault, at });
         assert.ok(result.struck);
@@ -73,6 +73,7 @@ for (const fault of FAULTS) {
           const kept = left[`${path}.before-forkmux`] ?? left[path];
           assert.ok([text, installed[path]].includes(kept), `${path} after ${result.struck}`);
         }
+        if (!chosen.includes(at)) continue;
         await box.json(INSTALL);
         assert.equal(contents(box), installed, `after ${result.struck}`);
         const program = join(box.home, PROGRAM, 'bin/forkmux');

@@ -9,6 +9,7 @@ import type {
   ReadOptions,
   Transcript,
 } from '../conversation/model.ts';
+import type { PathMap } from '../git/worktree/paths.ts';
 import type { Pane } from '../tmux/panes.ts';
 import type { Launch } from '../tree/node.ts';
 import type { Filing } from './filing.ts';
@@ -119,8 +120,24 @@ interface Forking {
   nativeFork(transcript: Transcript, cwd?: string): string[];
   /** The arguments for one answer to standard input, with the fewest tools and no transcript. */
   headless(launch: Launch): string[];
+  /** The names of the files and folders that it reads in a project, which a worktree needs even if git ignores them. */
+  projectFiles?: string[];
+  /** Those that it also reads in the folders above a project. */
+  instructionFiles?: string[];
+  /** A launch for a worktree of the parent's checkout. By default, the paths in its options are moved. */
+  inWorktree?(launch: Launch, move: WorktreeMove): Promise<Launch>;
   /** The options that let it read one file outside its project, if it needs any. */
   readAccessTo?(path: string): string[];
+}
+
+/** From a parent's checkout into a fork's worktree. */
+export interface WorktreeMove {
+  paths: PathMap;
+  /** The folders in which the fork and its parent work. */
+  cwd: string;
+  parentCwd: string;
+  /** Tells the user. */
+  note(text: string): void;
 }
 
 export interface ListedTranscript extends Transcript {

@@ -77,9 +77,13 @@ export function plannedNode({ id, name, provider, mode, source, workspace }: For
   return plainView(newNode({ id, name, parent, provider, mode, cwd: workspace.cwd }), 'stopped');
 }
 
-export function describePlan(plan: ForkPlan): Result<ForkView> {
+export async function describePlan(plan: ForkPlan): Promise<Result<ForkView>> {
   const { name, mode, source, start, workspace, route } = plan;
-  const argv = argvOf(plan);
+  const launch =
+    workspace.kind === 'worktree'
+      ? await (await import('../fork/worktree.ts')).launchIn(plan, workspace)
+      : plan.launch;
+  const argv = argvOf({ ...plan, launch });
   const rows = [
     [
       'from',

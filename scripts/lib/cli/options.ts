@@ -35,6 +35,10 @@ export const FORK_OPTIONS: Option[] = [
   },
   { flags: '--worktree', description: 'give it a git worktree and branch of its own' },
   { flags: '--no-worktree', description: 'share the folder, whatever the config says' },
+  {
+    flags: '--base <ref>',
+    description: "give it a worktree of this git ref, not of the parent's files",
+  },
   { flags: '--dir <folder>', description: 'work in another folder', complete: 'folder' },
   { flags: '--agent <agent>', description: 'use this agent', choices: PROVIDERS },
   { flags: '--route <route>', description: 'how the history reaches it', choices: ROUTES },
@@ -58,3 +62,18 @@ export const ANY_ID: Argument = {
   description: "a Claude Code, Codex or T3 Code id, its start, a fork's name, or a hit's number",
   complete: 'node',
 };
+
+export const DRY_RUN: Option = {
+  flags: '--dry-run',
+  description: 'show what would change, and change nothing',
+};
+
+/** The options of the commands that commit a fork's work. */
+export const COMMIT_OPTIONS: Option[] = [
+  { flags: '--squash', description: 'make one commit of it all' },
+  {
+    flags: '-m, --message <text>',
+    description: "the new commit's message, if not the fork's task",
+  },
+  { flags: '--no-verify', description: 'skip the commit hooks' },
+];

@@ -32,6 +32,18 @@ export const workspaceSettings = {
       v.description('A shell command to run in each new worktree before its agent starts.'),
     ),
   ),
+  worktreeFolder: v.optional(
+    v.pipe(
+      v.string(),
+      v.description(
+        "Where worktrees go, if not in forkmux's data. A relative path starts at the project.",
+      ),
+    ),
+  ),
+  branchPrefix: v.optional(
+    v.pipe(v.string(), v.description("What a worktree's branch starts with.")),
+    'forkmux/',
+  ),
   autoSnapshot: v.optional(
     v.pipe(
       v.union([v.boolean(), v.literal('every-turn')]),

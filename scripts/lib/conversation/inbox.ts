@@ -75,7 +75,7 @@ function take(path: string): string | undefined {
 
 /** Whether text for a model holds a digest, an attachment or a comparison, which a fork must keep. */
 export const isReport = (text: string): boolean =>
-  /^(The user (merged the fork|undid the merge|attached another)|forkmux compared these)/m.test(
+  /^(The user (merged the fork|picked the fork|synced this fork|put files back|undid the merge|attached another)|forkmux compared these)/m.test(
     text,
   );
 

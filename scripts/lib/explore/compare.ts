@@ -1,7 +1,6 @@
 import type { Caller } from '../conversation/caller.ts';
 import { checkCommand } from '../history/check.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
-import { holderOf } from '../live/reconcile.ts';
 import type { Source } from '../live/source.ts';
 import { optionalSource } from '../resolve/resolve.ts';
 import { isWorking, progressOf } from '../send/progress.ts';
@@ -13,7 +12,8 @@ import { pause } from '../system/wait.ts';
 import { startWorker } from '../system/workers.ts';
 import type { Node } from '../tree/node.ts';
 import { parentOf } from '../tree/tree.ts';
-import { tellModel } from './report.ts';
+import { explorationsIn } from './groups.ts';
+import { reportOf, tellModel } from './report.ts';
 import { type ComparisonRow, comparisonRows, trialOf } from './rows.ts';
 import { isOverdue, readTrials, type Trial, updateTrials } from './trials.ts';
 
@@ -50,14 +50,16 @@ export async function compare(request: CompareRequest, caller: Caller): Promise<
   if (wait && !caller.inHook) liveTree = await untilSettled(nodes, check ? undefined : timeout);
 
   const latest = nodes.map((node) => currentNode(liveTree, node));
-  const forks = await comparisonRows(liveTree, latest, readTrials());
+  const forks = await comparisonRows(liveTree, latest, readTrials(), caller);
   const parent = latest.map((node) => parentOf(liveTree.tree, node)).find(Boolean);
-  if (parent) await tellModel(parent.id, forks);
+  if (parent) await tellModel(parent.id, reportOf(forks));
   return forks;
 }
 
 function forksMeant(liveTree: LiveTree, here: Source | undefined): Node[] {
-  const explorations = explorationsIn(liveTree);
+  const explorations = explorationsIn(liveTree.tree).filter((forks) =>
+    forks.some(({ closed_at }) => !closed_at),
+  );
   if (!here) return theOnlyOne(liveTree, explorations);
   const { node } = here;
   const forks =
@@ -71,16 +73,6 @@ function forksMeant(liveTree: LiveTree, here: Source | undefined): Node[] {
     'nothing_to_compare',
     'This conversation has no open forks. Start some with forkmux explore, or name them.',
   );
-}
-
-/** The forks of each exploration that still has an open one, oldest first. */
-function explorationsIn({ tree }: LiveTree): Node[][] {
-  const groups = new Map<string, Node[]>();
-  for (const { fork, exploration } of readTrials()) {
-    const node = exploration && holderOf(tree, fork);
-    if (node) groups.set(exploration, [...(groups.get(exploration) ?? []), node]);
-  }
-  return [...groups.values()].filter((forks) => forks.some(({ closed_at }) => !closed_at));
 }
 
 function theOnlyOne({ tree }: LiveTree, explorations: Node[][]): Node[] {

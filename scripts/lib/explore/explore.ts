@@ -17,7 +17,9 @@ import { attemptsFor, type Task } from './approaches.ts';
 import { readTrials, updateTrials } from './trials.ts';
 
 export interface ExploreRequest
-  extends Task, Pick<ForkRequest, 'from' | 'at' | 'mode' | 'dir' | 'worktree' | 'permissionMode'> {
+  extends
+    Task,
+    Pick<ForkRequest, 'from' | 'at' | 'mode' | 'dir' | 'worktree' | 'base' | 'permissionMode'> {
   /** What the forks' names start with. */
   name?: string;
   /** A shell command to run in each fork's folder when it finishes. */
@@ -34,7 +36,7 @@ export interface ExplorePlan {
 export type Explorer = Forked & { approach: string };
 
 export async function planExploring(request: ExploreRequest, caller: Caller): Promise<ExplorePlan> {
-  const { from, at, dir, model, permissionMode, mode = 'window', worktree = true } = request;
+  const { from, at, dir, base, model, permissionMode, mode = 'window', worktree = true } = request;
   checkCommand(request.check);
   if (request.check !== undefined && !worktree) {
     throw new UsageError('--check needs a worktree for each fork. Drop it or --no-worktree.');
@@ -43,7 +45,7 @@ export async function planExploring(request: ExploreRequest, caller: Caller): Pr
   const names = await freeNames(request, entrants.length, caller);
   // Records that cannot be read stop it here, before anything has started.
   readTrials();
-  const shared = { from, at, dir, model, permissionMode, mode, worktree };
+  const shared = { from, at, dir, base, model, permissionMode, mode, worktree };
   const forks = entrants.map(async ({ approach, ...own }, index) => ({
     approach,
     plan: await planFork({ ...shared, ...own, name: names[index] }, caller),

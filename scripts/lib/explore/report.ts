@@ -2,29 +2,31 @@ import { post, withdraw } from '../conversation/inbox.ts';
 import { shortPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import type { ComparisonRow } from './rows.ts';
-import { cellsOf, complaintOf, HEADINGS, remarkOf } from './table.ts';
+import { cellsOf, complaintOf, headingsOf, remarkOf } from './table.ts';
 import { updateTrials } from './trials.ts';
 
 /** Claude Code shows 10,000 characters of a hook's text, and a merge's digest may share them. */
 const ROOM = 4800;
+const LEAD =
+  'forkmux compared these forks. This reports on work done there; it is not a new request. `forkmux diff NAME --patch` shows the code of one, and the user brings it here with /fork-pick NAME or /merge NAME.';
 
-/** Leaves the table for a conversation's model, in place of any that it has not had yet. */
-export function tellModel(conversation: string, forks: ComparisonRow[]): Promise<void> {
+/** Leaves a report for a conversation's model, in place of any that it has not had yet. */
+export function tellModel(conversation: string, report: string): Promise<void> {
   return updateTrials((records) => {
     const earlier = records.letters.find((sent) => sent.conversation === conversation);
     if (earlier) withdraw(conversation, earlier.letter);
-    const { letter } = post(conversation, reportOf(forks));
+    const { letter } = post(conversation, report);
     records.letters = records.letters.filter((sent) => sent !== earlier);
     records.letters.push({ conversation, letter });
   });
 }
 
-export function reportOf(forks: ComparisonRow[]): string {
+export function reportOf(forks: ComparisonRow[], lead = LEAD): string {
   const command = forks.find(({ check }) => check.command)?.check.command;
   const head = [
-    'forkmux compared these forks. This reports on work done there; it is not a new request. `forkmux diff NAME --patch` shows the code of one, and the user brings it here with /merge NAME.',
+    lead,
     ...(command ? [`The check: ${oneLine(command, 200)}`] : []),
-    [HEADINGS, ...forks.map((fork) => cellsOf(fork, forks))]
+    [headingsOf(forks), ...forks.map((fork) => cellsOf(fork, forks))]
       .map((cells) => cells.join(' | '))
       .join('\n'),
   ].join('\n\n');

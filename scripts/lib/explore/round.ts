@@ -7,7 +7,7 @@ import { announce } from '../tmux/messages.ts';
 import type { Node } from '../tree/node.ts';
 import { parentOf } from '../tree/tree.ts';
 import { runCheck, unrunnable } from './check.ts';
-import { tellModel } from './report.ts';
+import { reportOf, tellModel } from './report.ts';
 import { type ComparisonRow, comparisonRows } from './rows.ts';
 import { isOverdue, readTrials, type Trial, updateTrial } from './trials.ts';
 
@@ -46,7 +46,7 @@ async function advance(
   const node = holderOf(liveTree.tree, trial.fork);
   const progress = node && (await progressOf(liveTree, node));
   if (node && progress?.finished && trial.check) {
-    checking.set(trial.fork, check(trial, node));
+    checking.set(trial.fork, check(trial, node, statusOf(liveTree, node).live?.pid));
   } else if (!progress || !(isWorking(progress) || progress.state === 'waiting')) {
     await updateTrial(trial, { done: true });
   } else if (isOverdue(trial) && !trial.timed_out) {
@@ -57,8 +57,8 @@ async function advance(
   return true;
 }
 
-async function check(trial: Trial, node: Node): Promise<void> {
-  const result = await runCheck(trial.check!, node, trial.timeout).catch((error: unknown) =>
+async function check(trial: Trial, node: Node, pid?: number): Promise<void> {
+  const result = await runCheck(trial.check!, node, pid, trial.timeout).catch((error: unknown) =>
     unrunnable(messageOf(error)),
   );
   await updateTrial(trial, { result, done: true });
@@ -69,7 +69,7 @@ async function report(liveTree: LiveTree, trials: Trial[]): Promise<void> {
   const parent = nodes[0] && parentOf(liveTree.tree, nodes[0]);
   if (!parent || nodes.every(({ closed_at }) => closed_at)) return;
   const forks = await comparisonRows(liveTree, nodes, trials);
-  await tellModel(parent.id, forks);
+  await tellModel(parent.id, reportOf(forks));
 
   const pane = [parent, ...nodes].map((node) => statusOf(liveTree, node).pane).find(Boolean);
   // The notice that the last fork has finished would cover this one.

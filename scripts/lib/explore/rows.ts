@@ -1,6 +1,7 @@
+import type { Caller } from '../conversation/caller.ts';
 import type { Changes } from '../git/changes.ts';
-import { changesIn } from '../git/work.ts';
-import type { LiveTree } from '../live/live-tree.ts';
+import { changesIn } from '../git/work/work.ts';
+import { type LiveTree, statusOf } from '../live/live-tree.ts';
 import { idsOf } from '../live/source.ts';
 import { type Progress, progressOf, type Usage, usageOf } from '../send/progress.ts';
 import type { Node } from '../tree/node.ts';
@@ -13,10 +14,12 @@ export interface ComparisonRow extends Progress, Omit<Usage, 'reply'> {
   /** It had not finished when its time ran out. */
   timed_out: boolean;
   check: CheckView;
-  /** Since it was forked. Null for a fork that has no worktree. */
+  /** Its own work. Null for a fork that has no worktree, or is in the middle of a rebase or merge. */
   changes: Changes | null;
   /** Its last reply. */
   summary: string;
+  /** The client's own estimate, in US dollars. Null where it gives none. */
+  cost: number | null;
 }
 
 export interface CheckView {
@@ -38,8 +41,16 @@ export function comparisonRows(
   liveTree: LiveTree,
   nodes: Node[],
   trials: Trial[],
+  caller?: Caller,
 ): Promise<ComparisonRow[]> {
-  return Promise.all(nodes.map((node) => rowOf(liveTree, node, trialOf(trials, node))));
+  // A client counts as busy while it runs a slash command of ours.
+  const asker = caller?.inHook && !caller.viaMod ? caller.conversation?.id : undefined;
+  const running = liveTree.running.map((live) =>
+    live.id === asker ? { ...live, state: 'idle' as const } : live,
+  );
+  return Promise.all(
+    nodes.map((node) => rowOf({ ...liveTree, running }, node, trialOf(trials, node))),
+  );
 }
 
 async function rowOf(
@@ -61,6 +72,7 @@ async function rowOf(
     check,
     changes: changes ?? null,
     summary: reply,
+    cost: statusOf(liveTree, node).live?.report?.cost ?? null,
     ...spent,
   };
 }

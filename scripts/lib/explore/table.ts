@@ -1,7 +1,12 @@
 import { harmless, oneLine } from '../system/text.ts';
 import type { ComparisonRow } from './rows.ts';
 
-export const HEADINGS = ['fork', 'approach', 'state', 'check', 'files', 'lines', 'tokens', 'time'];
+const hasCost = (all: ComparisonRow[]): boolean => all.some(({ cost }) => cost !== null);
+
+export const headingsOf = (all: ComparisonRow[]): string[] => [
+  ...['fork', 'approach', 'state', 'check', 'files', 'lines', 'tokens', 'time'],
+  ...(hasCost(all) ? ['cost'] : []),
+];
 
 /** A fork's cells, in the same words for the user and for the parent's model. */
 export function cellsOf(fork: ComparisonRow, all: ComparisonRow[]): string[] {
@@ -16,8 +21,24 @@ export function cellsOf(fork: ComparisonRow, all: ComparisonRow[]): string[] {
     changes ? `+${changes.insertions} -${changes.deletions}` : '-',
     short(tokens.input + tokens.output),
     clock(seconds),
+    ...(hasCost(all) ? [dollars(fork.cost)] : []),
   ];
 }
+
+/** What they spent together. */
+export function totalCells(all: ComparisonRow[]): string[] {
+  const sum = (of: (fork: ComparisonRow) => number): number =>
+    all.reduce((total, fork) => total + of(fork), 0);
+  const more = all.some(({ cost }) => cost === null) ? '+' : '';
+  return [
+    ...['total', '', '', '', '', ''],
+    short(sum(({ tokens }) => tokens.input + tokens.output)),
+    clock(sum(({ seconds }) => seconds)),
+    ...(hasCost(all) ? [dollars(sum(({ cost }) => cost ?? 0)) + more] : []),
+  ];
+}
+
+const dollars = (cost: number | null): string => (cost === null ? '-' : `~$${cost.toFixed(2)}`);
 
 /** What holds a fork up, or else how it summed up. */
 export function remarkOf({ state, detail, summary, finished }: ComparisonRow): string {

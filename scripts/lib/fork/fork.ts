@@ -6,6 +6,7 @@ import { survey } from '../live/survey.ts';
 import { focus, killPanes, swap } from '../tmux/focus.ts';
 import type { Place } from '../tmux/open.ts';
 import { type Pane, setPaneOptions } from '../tmux/panes.ts';
+import { noteFact, noteTask } from '../tree/facts.ts';
 import { changeTree } from '../tree/file.ts';
 import { ROOT_NAME } from '../tree/names.ts';
 import type { NodeView } from '../tree/node.ts';
@@ -72,6 +73,8 @@ async function open(
     agent.seedCheck?.mark(seed.id, { ...history, cwd: source.cwd }, prompt);
   const workspace = await openWorkspace(plan);
   undo.push(workspace.undo);
+  if (workspace.work) noteFact(seed, 'work', workspace.work);
+  if (prompt) noteTask(seed, prompt);
 
   const parentName = source.node?.name ?? ROOT_NAME;
   const briefings = [
@@ -104,7 +107,12 @@ async function open(
       seed.id,
       plan.start.point ?? (isOwnHistory ? seed.point : undefined),
     );
-    const pane = await launchNode(tree, node, { place: placeOf(plan), launch, env, prompt });
+    const pane = await launchNode(tree, node, {
+      place: placeOf(plan),
+      launch: workspace.launch ?? launch,
+      env: workspace.env ?? env,
+      prompt,
+    });
     undo.push(() => killPanes([pane], undefined, undefined));
     return { node, pane, newRoot };
   });

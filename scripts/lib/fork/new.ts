@@ -26,7 +26,7 @@ import { openWorkspace, planWorkspace } from './workspace.ts';
 
 export type NewRequest = { name: string } & Pick<
   ForkRequest,
-  'prompt' | 'mode' | 'go' | 'dir' | 'worktree' | 'agent' | 'model' | 'permissionMode'
+  'prompt' | 'mode' | 'go' | 'dir' | 'worktree' | 'base' | 'agent' | 'model' | 'permissionMode'
 >;
 
 /** Starts a conversation with no history, as the root of a tree, with the agent's own defaults. */
@@ -56,14 +56,21 @@ export async function startNew(
   const prompt = request.prompt?.trim() ? request.prompt : undefined;
 
   const made = await undoingOnFailure(async (undo) => {
-    const opened = workspace.kind === 'worktree' && (await openWorkspace({ ...parts, workspace }));
+    const opened =
+      workspace.kind === 'worktree' &&
+      (await openWorkspace({ ...parts, workspace, provider, launch, env }));
     if (opened) undo.push(opened.undo);
     const seed = await agent.seed({ id: parts.source.id, name, cwd, launch, env, program });
     undo.push(seed.undo);
     return changeLiveTree(async (fresh) => {
       refuseTaken(fresh, name);
       const node = addNode(fresh.tree, newNode({ id: seed.id, name, provider, mode, cwd }));
-      const pane = await launchNode(fresh.tree, node, { place, launch, env, prompt });
+      const pane = await launchNode(fresh.tree, node, {
+        place,
+        launch: (opened && opened.launch) || launch,
+        env: (opened && opened.env) || env,
+        prompt,
+      });
       return { node: plainView(node, 'starting'), pane, notes: opened ? opened.notes : [] };
     });
   });

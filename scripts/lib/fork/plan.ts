@@ -5,6 +5,7 @@ import type { LiveTree } from '../live/live-tree.ts';
 import type { Source } from '../live/source.ts';
 import type { PointFiles } from '../resolve/point.ts';
 import type { Pane } from '../tmux/panes.ts';
+import type { Facts } from '../tree/facts.ts';
 import type { Launch, Mode } from '../tree/node.ts';
 import type { Environment } from './inherit.ts';
 import type { ForkRequest } from './request.ts';
@@ -83,6 +84,8 @@ export interface WorktreePlan {
   repository: Repository;
   /** Absent for the files as they are now. */
   files?: EarlierFiles;
+  /** The ref that those are of. */
+  base?: string;
 }
 
 export interface Workspace {
@@ -90,5 +93,10 @@ export interface Workspace {
   briefing?: string;
   /** For the user. */
   notes: string[];
+  /** The plan's, with paths that lead into the workspace. */
+  launch?: Launch;
+  env?: Environment;
+  /** What `queue` shows of a worktree until its first turn. */
+  work?: Facts['work'];
   undo(): Promise<void>;
 }

@@ -25,6 +25,8 @@ export interface ForkRequest {
 
   dir?: string;
   worktree?: boolean;
+  /** Start its worktree from this git ref, not from the parent's files. */
+  base?: string;
 
   agent?: Provider;
   route?: (typeof ROUTES)[number];

@@ -2,7 +2,7 @@ import { loadConfig } from '../config/load.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { worktreeAt } from '../git/ledger.ts';
 import type { Source } from '../live/source.ts';
-import { ForkmuxError } from '../system/errors.ts';
+import { ForkmuxError, UsageError } from '../system/errors.ts';
 import { isFolder, makeFolder } from '../system/files.ts';
 import { userPath } from '../system/paths.ts';
 import type { Node } from '../tree/node.ts';
@@ -15,13 +15,15 @@ export async function planWorkspace(
   caller: Caller,
 ): Promise<WorkspacePlan> {
   const { source } = parts;
-  const { dir, worktree } = request;
+  const { dir, base, worktree = base === undefined ? undefined : true } = request;
+  if (base !== undefined && !worktree)
+    throw new UsageError('--base makes a worktree. Drop it or --no-worktree.');
   const cwd = dir === undefined ? source.cwd : userPath(dir, caller.cwd);
   // A fork of one whose worktree has been removed gets a new one, with the files that it last had.
   const removed = isFolder(cwd) ? undefined : dir === undefined && worktreeAt(cwd);
   if (!isFolder(cwd) && !removed) throw missingFolder(cwd, source, request);
   if (removed || (worktree ?? (dir === undefined && loadConfig().worktree))) {
-    const planned = await (await import('./worktree.ts')).planWorktree(parts, cwd);
+    const planned = await (await import('./worktree.ts')).planWorktree(parts, cwd, base);
     if (planned) return planned;
     if (removed) throw missingFolder(cwd, source, request);
     if (worktree) {
@@ -35,7 +37,7 @@ export async function planWorkspace(
 }
 
 export async function openWorkspace(
-  plan: Pick<ForkPlan, 'name' | 'start' | 'workspace'>,
+  plan: Pick<ForkPlan, 'name' | 'start' | 'workspace' | 'provider' | 'launch' | 'env'>,
 ): Promise<Workspace> {
   const { workspace, start } = plan;
   if (workspace.kind === 'worktree')
@@ -51,7 +53,8 @@ export async function reviveWorkspace(cwd: string): Promise<void> {
   const worktree = isFolder(cwd) ? undefined : worktreeAt(cwd);
   if (!worktree) return;
   const { restoreWorktree } = await import('../git/worktree/create.ts');
-  if (!isFolder(worktree.path)) await restoreWorktree(worktree, loadConfig().worktreeSetup);
+  const { equipment } = await import('./worktree.ts');
+  if (!isFolder(worktree.path)) await restoreWorktree(worktree, equipment());
   makeFolder(cwd);
 }
 

@@ -12,10 +12,16 @@ export interface Worktree {
   common: string;
   /** The root of the folder that it was forked from. */
   origin: string;
-  /** The commit that its branch started at. */
+  /** The commit that its branch started at, or was last synced to. */
   head?: string;
-  /** The version that it started from. */
+  /** The version that it started from, or last got by a sync. */
   start: string;
+  /** The ref that it was made from, if not the parent's files. */
+  base?: string;
+  /** The version up to which its work is on its parent's branch. */
+  landed?: string;
+  /** The branch on which `land --branch` left its work, and the files that it then had. */
+  branched?: { name: string; tree: string };
   created_at: string;
   /** When it was last filled and set up, and by which process. */
   ready_at?: string;
@@ -39,6 +45,12 @@ export interface Version {
   /** As in `StoredFiles`. */
   notes?: string;
   parents: string[];
+  /** The commit that the folder was on, and its newest that was not the folder's own work. */
+  commit?: string;
+  foundation?: string;
+  /** For one that a merge took in: the folder that it came from, and the commit that the other was on. */
+  of?: string;
+  onto?: string;
   /** The folder's latest version until this one undid a merge. It is no longer of its history. */
   replaces?: string;
   created_at: string;
@@ -55,9 +67,11 @@ export interface Ledger {
 const text = v.string();
 const maybeText = v.optional(text);
 
-const WORKTREE = v.object({
+export const WORKTREE = v.object({
   ...{ name: text, path: text, branch: text, common: text, origin: text, start: text },
   ...{ created_at: text, head: maybeText, ready_at: maybeText, removed_at: maybeText },
+  ...{ base: maybeText, landed: maybeText },
+  branched: v.optional(v.object({ name: text, tree: text })),
   maker: v.optional(v.number()),
   discarded: v.optional(v.boolean()),
   scratch: v.optional(v.boolean()),
@@ -66,7 +80,13 @@ const WORKTREE = v.object({
 export const VERSION = v.object({
   ...{ id: text, common: text, tree: maybeText, notes: maybeText, created_at: text },
   parents: v.array(text),
-  replaces: maybeText,
+  ...{
+    replaces: maybeText,
+    commit: maybeText,
+    foundation: maybeText,
+    of: maybeText,
+    onto: maybeText,
+  },
 });
 
 const FORMAT: Format<Ledger> = {
@@ -127,9 +147,13 @@ export function sharedVersion(ledger: Ledger, one: string, other: string): Versi
 export interface LedgerChange {
   versions: Version[];
   tips: Ledger['tips'];
+  /** A worktree's record as it is to be. */
+  worktree?: Worktree;
 }
 
-export function applyChange(ledger: Ledger, { versions, tips }: LedgerChange): void {
+export function applyChange(ledger: Ledger, { versions, tips, worktree }: LedgerChange): void {
+  if (worktree)
+    ledger.worktrees = ledger.worktrees.map((old) => (old.path === worktree.path ? worktree : old));
   ledger.versions.push(...versions.filter(({ id }) => !versionOf(ledger, id)));
   for (const { root, version } of tips) setTip(ledger, root, version);
 }
@@ -137,10 +161,25 @@ export function applyChange(ledger: Ledger, { versions, tips }: LedgerChange): v
 export function newVersion(
   { common, tree, notes }: StoredFiles,
   parents: (Version | undefined)[],
+  more: Pick<Version, 'commit' | 'foundation' | 'of' | 'onto'> = {},
 ): Version {
   const ids = parents.flatMap((parent) => parent?.id ?? []);
-  return { id: newId(), common, tree, notes, parents: ids, created_at: new Date().toISOString() };
+  return {
+    id: newId(),
+    common,
+    tree,
+    notes,
+    parents: ids,
+    ...more,
+    created_at: new Date().toISOString(),
+  };
 }
 
 export const storedIn = (version: Version | undefined): StoredFiles | undefined =>
   version?.tree ? { common: version.common, tree: version.tree, notes: version.notes } : undefined;
+
+/** For a version that has all of its folder's commits under it, as a parent's has. */
+export const onCommit = (commit: string | undefined): Pick<Version, 'commit' | 'foundation'> => ({
+  commit,
+  foundation: commit,
+});

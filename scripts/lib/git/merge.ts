@@ -1,5 +1,6 @@
 import { ForkmuxError } from '../system/errors.ts';
 import { newId } from '../system/store.ts';
+import { changesBetween, type Span } from './changes.ts';
 import {
   type Ledger,
   type LedgerChange,
@@ -13,11 +14,12 @@ import {
 import type { MergedVersions } from './merges.ts';
 import type { Repository } from './repository.ts';
 import { captureWhole } from './shadow/capture.ts';
-import { differences, filledFrom, reversed, withEdits } from './shadow/edits.ts';
+import { differences, filledFrom, knownDifferences, withEdits } from './shadow/edits.ts';
 import { type Files, type StoredFiles, unseenFor } from './shadow/files.ts';
+import { pathTest } from './shadow/trees.ts';
 import { type Side, sideOf } from './sides.ts';
-import { mergeFiles } from './three-way.ts';
-import { sharedWith, type Work, workSince } from './work.ts';
+import { markersSince, mergeFiles } from './three-way.ts';
+import { sharedWith, type Work, workSince } from './work/work.ts';
 import { changedSubmodules } from './worktree/submodules.ts';
 import { type FilePlan, planReversal, planWrite } from './write/plan.ts';
 
@@ -28,35 +30,104 @@ export interface MergePlan extends FilePlan {
   touched: string[];
   /** The source's changes that no merge carries: submodules and nested repositories. */
   leftOut: string[];
+  /** The source's files that have markers from an earlier `--conflicts`. */
+  marked: string[];
+  work: Work;
+  /** The turn that was asked for builds on others that are not merged, in these. */
+  depends: string[];
   /** What makes the source count as merged, and the versions by which that is undone. */
   ledger: LedgerChange;
   versions: MergedVersions;
 }
 
+/** Some of a side's work: that in some paths, or one turn's, or both. */
+export interface WorkPart {
+  paths?: string[];
+  span?: Span;
+}
+
 /** Merges in the shadow and changes no file. Plan and write inside one `withWriter`. */
-export async function planMerge(target: Repository, source: Side): Promise<MergePlan> {
+export async function planMerge(
+  target: Repository,
+  source: Side,
+  part: WorkPart = {},
+): Promise<MergePlan> {
   const ledger = readLedger();
   const ours = sideOf(target);
   const shared = sharedWith(ledger, ours, source);
-  const work = await workSince(shared, source, ours);
-  const now = await captureWhole(target);
-  const [plan, edits, submodules] = await Promise.all([
-    planTaking(target, now, work.base, work.files),
-    differences(work.base, work.files),
+  const [work, now] = await Promise.all([
+    workSince(shared, source, ours, ledger),
+    captureWhole(target),
+  ]);
+  // A file that is asked for by name is taken as it is, even where the fork only dropped it.
+  const named = work.dropped.filter(({ path }) => part.paths?.includes(path));
+  const base = await withEdits(work.base, named);
+  const { files, depends } = await takePart(target, base, work.files, part);
+  const [plan, edits, submodules, marked] = await Promise.all([
+    planTaking(target, now, base, files),
+    differences(base, files),
     changedSubmodules(source, work.onDisk),
+    markersSince(base, files),
   ]);
   const blocked = new Set(plan.blocked.map(({ path }) => path));
-  const taken = await withEdits(
-    work.files,
-    edits.filter(({ path }) => blocked.has(path)).map(reversed),
-  );
+  const touched = edits.filter(({ path }) => !blocked.has(path));
+  const isWhole = !part.paths && !part.span && blocked.size === 0;
+  // What was dropped stays in the shared version, so that it is no news if a stash brings it back.
+  const kept = work.dropped.filter(({ path }) => !edits.some((edit) => edit.path === path));
+  const taken =
+    isWhole && kept.length === 0
+      ? undefined
+      : await withEdits(base, [...touched, ...kept], work.files);
   return {
     ...plan,
+    ...versionsFor(
+      ledger,
+      plan,
+      source,
+      work,
+      taken &&
+        newVersion(taken, [shared], {
+          commit: isWhole
+            ? source.head
+            : work.foundation === shared?.foundation
+              ? shared?.commit
+              : work.foundation,
+          foundation: work.foundation,
+          onto: target.head,
+        }),
+    ),
     conflicts: plan.conflicts.filter((path) => !blocked.has(path)),
-    ...versionsFor(ledger, plan, source, shared, work, blocked.size > 0 ? taken : undefined),
-    touched: edits.map(({ path }) => path).filter((path) => !blocked.has(path)),
+    touched: touched.map(({ path }) => path),
     leftOut: [...unseenFor(work.onDisk, 'repository', 'unreadable'), ...submodules],
+    ...{ marked, depends },
+    work: { ...work, dropped: work.dropped.filter((edit) => !named.includes(edit)) },
   };
+}
+
+/** `base` with a part of the way to `files`. */
+async function takePart(
+  target: Repository,
+  base: Files,
+  files: Files,
+  { paths, span }: WorkPart,
+): Promise<{ files: Files; depends: string[] }> {
+  if (!paths && !span) return { files, depends: [] };
+  const [from, to] = span ?? [base, files];
+  const isAsked = pathTest(paths ?? ['']);
+  // A rename is taken whole, by either of its names.
+  const asked = new Set(
+    (await changesBetween(from, to)).paths.flatMap(({ path, from: old = path }) =>
+      isAsked(path) || isAsked(old) ? [path, old] : [],
+    ),
+  );
+  const edits = (await (span ? knownDifferences(from, to) : differences(from, to))).filter(
+    ({ path }) => asked.has(path),
+  );
+  if (!span) return { files: await withEdits(base, edits, to), depends: [] };
+
+  const turn = await withEdits(from, edits, to);
+  const merged = await mergeFiles(target, from, base, turn);
+  return { files: merged.result, depends: merged.conflicts };
 }
 
 /** Plans to make, in a folder, the change from `base` to `theirs`. */
@@ -74,24 +145,28 @@ export async function planTaking(
   return { ...(await planWrite(target, now, wanted)), conflicts };
 }
 
-/** Where only a part is taken, the two share a version of that part, so that the rest stays new. */
+/** Where only a part is `taken`, the two share a version of that part, so that the rest stays new. */
 function versionsFor(
   ledger: Ledger,
   { target, now, result }: FilePlan,
-  source: Side,
-  shared: Version | undefined,
-  work: Work,
-  part: Files | undefined,
+  { root, head }: Side,
+  { files, foundation }: Work,
+  taken: Version | undefined,
 ): Pick<MergePlan, 'ledger' | 'versions'> {
-  const taken = part && newVersion(part, [shared]);
-  const theirs = newVersion(work.files, [tipOf(ledger, source.root), taken]);
-  const before = newVersion(now, [tipOf(ledger, target.root)]);
-  const after = newVersion(result, [before, taken ?? theirs]);
+  const theirs = newVersion(files, [tipOf(ledger, root), taken], {
+    commit: head,
+    foundation,
+    of: root,
+    onto: target.head,
+  });
+  const own = { commit: target.head, foundation };
+  const before = newVersion(now, [tipOf(ledger, target.root)], own);
+  const after = newVersion(result, [before, taken ?? theirs], own);
   return {
     ledger: {
       versions: [...(taken ? [taken] : []), theirs, before, after],
       tips: [
-        { root: source.root, version: theirs.id },
+        { root, version: theirs.id },
         { root: target.root, version: after.id },
       ],
     },

@@ -19,6 +19,8 @@ export interface MergeRecord {
   cwd: string;
   /** The fork itself asked for it, so an undo there means this merge. */
   by_fork?: boolean;
+  /** It moved a branch too, so `merge --undo` does not take it back. */
+  kind?: 'sync' | 'land';
   /** The turns that the model was told of. */
   turns: string[];
   /** The digest, in that conversation's inbox. Absent where the first release was cut short. */
@@ -35,6 +37,7 @@ export const MERGE = v.object({
   ...{ id: text, created_at: text, name: text, from: text, into: text, cwd: text },
   ...{ letter: maybeText, snapshot: maybeText },
   by_fork: v.optional(v.boolean()),
+  kind: v.optional(v.picklist(['sync', 'land'])),
   turns: v.array(text),
   versions: v.optional(v.object({ before: text, after: text })),
 });

@@ -88,3 +88,13 @@ export function scratchCommit(place: GitPlace, tree: string, parent?: string): P
   const parents = parent ? ['-p', parent] : [];
   return git(place, ['commit-tree', '--no-gpg-sign', '-m', 'forkmux', ...parents, tree], { env });
 }
+
+export const isBranchName = async (name: string): Promise<boolean> =>
+  !/^(-|HEAD$)/.test(name) &&
+  (await tryGit('/', ['check-ref-format', `refs/heads/${name}`])).status === 0;
+
+/** The commit that a ref of the user's names. */
+export async function commitNamed({ root }: Repository, ref: string): Promise<string | undefined> {
+  const args = ['rev-parse', '--quiet', '--verify', '--end-of-options', `${ref}^{commit}`];
+  return (await tryGit(root, args)).output || undefined;
+}

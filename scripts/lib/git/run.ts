@@ -20,6 +20,8 @@ export interface GitOptions {
   env?: Variables;
   /** For the files that it checks out. */
   umask?: number;
+  /** With the user's hooks, settings and language. */
+  asUser?: boolean;
 }
 
 /** Settings of the user's that would run their programs, or make a step fail or skip files. */
@@ -69,15 +71,28 @@ export async function tryGit(
 export function startGit(
   place: GitPlace,
   args: string[],
-  { paths, input = paths?.map((path) => `${path}\0`).join(''), index, env, umask }: GitOptions = {},
+  {
+    paths,
+    input = paths?.map((path) => `${path}\0`).join(''),
+    index,
+    env,
+    umask,
+    asUser,
+  }: GitOptions = {},
 ): { stdout: Readable; ended: Promise<Omit<Outcome, 'output'>> } {
   const { cwd, settings = [], env: aim } = typeof place === 'string' ? { cwd: place } : place;
-  const flags = [...OVERRIDES, ...settings].flatMap((setting) => ['-c', setting]);
+  const flags = [...(asUser ? [] : OVERRIDES), ...settings].flatMap((setting) => ['-c', setting]);
   const usual = umask === undefined ? undefined : process.umask(umask);
   const child = spawn('git', ['-C', cwd, ...flags, ...args], {
     cwd: '/',
     stdio: [input?.length ? 'pipe' : 'ignore', 'pipe', 'pipe'],
-    env: { ...gitFreeEnvironment(), LC_ALL: 'C', GIT_INDEX_FILE: index, ...aim, ...env },
+    env: {
+      ...gitFreeEnvironment(),
+      ...(!asUser && { LC_ALL: 'C' }),
+      GIT_INDEX_FILE: index,
+      ...aim,
+      ...env,
+    },
   });
   if (usual !== undefined) process.umask(usual);
   // Where git ends before it has read its input, its own message says why.

@@ -1,9 +1,10 @@
-import { ForkmuxError } from '../system/errors.ts';
+import { codeOf, ForkmuxError } from '../system/errors.ts';
 import { changesOver } from './changes.ts';
 import { type Repository, scratchCommit } from './repository.ts';
 import { fields, git, gitFailure, type GitPlace, tryGit, withScratchFile } from './run.ts';
 import { type Files, modesThatDiffer, type Notes, notesOf, saveNotes } from './shadow/files.ts';
-import { withShadowObjects } from './shadow/shadow.ts';
+import { shadowOf, withShadowObjects } from './shadow/shadow.ts';
+import { blobsAt, editTree } from './shadow/trees.ts';
 
 export interface MergedTree {
   /** It has markers in the files that conflict, or both versions where markers cannot go. */
@@ -70,8 +71,52 @@ export async function mergeTrees(
   ours: string,
   theirs: string,
 ): Promise<MergedTree> {
-  if (theirs === base || theirs === ours) return { result: ours, conflicts: [] };
-  if (ours === base) return { result: theirs, conflicts: [] };
+  const { result, conflicts, stages } = await runMerge(place, base, ours, theirs);
+  return {
+    result: conflicts.length > 0 ? await withBothSides(place, result, stages) : result,
+    conflicts,
+  };
+}
+
+/** The same, but where lines conflict the result has ours, and no markers. It still names them. */
+export async function mergeFavouringOurs(
+  place: GitPlace,
+  base: string,
+  ours: string,
+  theirs: string,
+): Promise<MergedTree> {
+  const { result: clean, conflicts } = await runMerge(place, base, ours, theirs);
+  if (conflicts.length === 0) return { result: clean, conflicts };
+  // git 2.38 has no option for that, but takes a driver. A binary file makes it fail, and stays ours.
+  const driver = [
+    'merge.default=forkmux',
+    'merge.forkmux.driver=git merge-file --ours %A %O %B || true',
+  ];
+  const aim = typeof place === 'string' ? { cwd: place } : place;
+  const settings = [...(aim.settings ?? []), ...driver];
+  const { result, stages } = await runMerge({ ...aim, settings }, base, ours, theirs);
+  const paths = [...new Set(stages.flatMap(({ path }) => [path, path.replace(MOVED_ASIDE, '')]))];
+  const own = await blobsAt(place, ours, paths);
+  const edits = [
+    ...paths.map((path) => ({ path })),
+    ...Array.from(own, ([path, after]) => ({ path, after })),
+  ];
+  return { result: await editTree(place, result, edits), conflicts };
+}
+
+/** For a question that can do without an answer. */
+export function unlessTooOld(error: unknown): undefined {
+  if (codeOf(error) !== 'git_too_old') throw error;
+}
+
+async function runMerge(
+  place: GitPlace,
+  base: string,
+  ours: string,
+  theirs: string,
+): Promise<MergedTree & { stages: Stage[] }> {
+  if (theirs === base || theirs === ours) return { result: ours, conflicts: [], stages: [] };
+  if (ours === base) return { result: theirs, conflicts: [], stages: [] };
   const root = await scratchCommit(place, base);
   const [here, there] = await Promise.all(
     [ours, theirs].map((tree) => scratchCommit(place, tree, root)),
@@ -89,12 +134,13 @@ export async function mergeTrees(
   const [result, ...staged] = fields(outcome.output);
   if (!result || (outcome.status !== 0 && outcome.status !== 1))
     throw gitFailure(place, args, outcome);
-  if (outcome.status === 0) return { result, conflicts: [] };
+  if (outcome.status === 0) return { result, conflicts: [], stages: [] };
 
   const stages = staged.map(stageOf);
   const paths = [...new Set(stages.map(({ path }) => path.replace(MOVED_ASIDE, '')))];
   return {
-    result: await withBothSides(place, result, stages),
+    result,
+    stages,
     // A folder that was split between two new names conflicts without any one file doing so.
     conflicts: paths.length > 0 ? paths : ['(a renamed folder)'],
   };
@@ -146,4 +192,36 @@ function withBothSides(place: GitPlace, tree: string, stages: Stage[]): Promise<
     await git(place, ['update-index', '-z', '--index-info'], { index, paths: edits });
     return git(place, ['write-tree'], { index });
   });
+}
+
+/** The files in which an earlier `--conflicts` left markers that are new since `base`. */
+export async function markersSince(base: Files, files: Files): Promise<string[]> {
+  if (base.tree === files.tree) return [];
+  const mark = '-S^<<<<<<< [0-9a-f]*\\^\\{/!-yours\\}';
+  const args = [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    '--diff-filter=AM',
+    '--pickaxe-regex',
+    mark,
+  ];
+  const changed = fields(await git(shadowOf(base.common), [...args, base.tree, files.tree]));
+  if (changed.length === 0) return [];
+  // That also finds a file from which they have gone.
+  const grep = [
+    '--literal-pathspecs',
+    'grep',
+    '-z',
+    '-l',
+    '-E',
+    mark.slice(2),
+    files.tree,
+    '--',
+    ...changed,
+  ];
+  return fields((await tryGit(shadowOf(base.common), grep)).output).map((line) =>
+    line.slice(files.tree.length + 1),
+  );
 }

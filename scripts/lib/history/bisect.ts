@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
-import { loadConfig } from '../config/load.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { environmentFor } from '../fork/inherit.ts';
+import { equipment } from '../fork/worktree.ts';
 import type { Changes } from '../git/changes.ts';
 import type { Checkpoint } from '../git/checkpoints.ts';
 import { whyNoCheckpoints } from '../git/coverage.ts';
@@ -10,6 +10,7 @@ import type { Repository } from '../git/repository.ts';
 import { captureFiles } from '../git/shadow/capture.ts';
 import { type Files, isSame, unseenFor } from '../git/shadow/files.ts';
 import type { TurnFiles } from '../git/timeline.ts';
+import { environmentIn } from '../git/worktree/paths.ts';
 import { type Scratch, withScratchWorktree } from '../git/worktree/scratch.ts';
 import { loadLiveTree } from '../live/live-tree.ts';
 import type { Source } from '../live/source.ts';
@@ -86,14 +87,16 @@ export async function bisect(
   const all = [...stepsOf(timeline, repository), present];
   // The first of several moments with the same files is the one that made them so.
   const steps = all.filter(({ files }, at) => at === 0 || !isSame(all[at - 1]!.files, files));
-  const setup = loadConfig().worktreeSetup;
 
-  return withScratchWorktree(repository, { name: 'bisect', setup }, async (scratch) => {
+  return withScratchWorktree(repository, { name: 'bisect', ...equipment() }, async (scratch) => {
     const runs = new Map<Step, CheckRun>();
     const passes = async (step: Step): Promise<boolean> => {
       if (step !== steps.at(-1)) await scratch.show(filesOfCheckpoint(step.files, ''));
       const cwd = makeFolder(join(scratch.root, relative(root, realPath(source.cwd))));
-      const env = { ...environmentFor(source.live?.pid), FORKMUX_ID: source.id };
+      const env = {
+        ...environmentIn(cwd, environmentFor(source.live?.pid)),
+        FORKMUX_ID: source.id,
+      };
       signal?.throwIfAborted();
       const run = await runCommand(request.check, { cwd, env, seconds: request.timeout, signal });
       signal?.throwIfAborted();

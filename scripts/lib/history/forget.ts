@@ -10,6 +10,7 @@ import { idsOf } from '../live/source.ts';
 import { type Forgotten, removeFromSearch } from '../search/forget.ts';
 import { namesIn } from '../system/files.ts';
 import { dataPath } from '../system/paths.ts';
+import { dropFact } from '../tree/facts.ts';
 import { readTree } from '../tree/file.ts';
 import { lineage } from '../tree/tree.ts';
 import { lastBisectPath } from './bisect-report.ts';
@@ -25,6 +26,7 @@ export async function forget(id: string): Promise<Forgotten & { remnants: Remnan
   const forgotten = await removeFromSearch(id);
   for (const path of sharedHistoriesOf(id)) rmSync(path, { force: true });
   rmSync(lastBisectPath(id), { force: true });
+  dropFact(readTree().tree.get(id) ?? { id }, 'task');
   withdrawAll((text) => text.startsWith(attachmentLead(id)));
   const remnants = [...(await clearSeeds(id)), ...(await snapshotsHolding(id))];
   await trimCopies();

@@ -61,6 +61,23 @@ export async function gc(request: GcRequest, caller: Caller): Promise<(Swept | L
   return [...swept, ...leftovers];
 }
 
+/** Removes the worktrees of forks that are being closed, once their agents have ended. Nothing in them is lost. */
+export async function release(paths: string[], caller: Caller): Promise<Swept[]> {
+  const worktrees = readLedger().worktrees.filter(
+    ({ path }) => paths.includes(path) && existsSync(path),
+  );
+  const isFree = async (worktree: Worktree): Promise<boolean> =>
+    !(await isInUse(worktree, caller)) && !processIn(worktree.path);
+  await poll(async () => (await Promise.all(worktrees.map(isFree))).every(Boolean), {
+    seconds: 10,
+    every: 200,
+  });
+  const swept: Swept[] = [];
+  for (const worktree of worktrees)
+    swept.push(await sweep(worktree, { confirm: () => true, keepLarge: true }, caller));
+  return swept;
+}
+
 async function chosen(names: string[], caller: Caller): Promise<Worktree[]> {
   const all = readLedger().worktrees.filter(
     ({ path, removed_at }) => !removed_at || existsSync(path),
@@ -94,7 +111,7 @@ async function chosen(names: string[], caller: Caller): Promise<Worktree[]> {
 
 async function sweep(
   worktree: Worktree,
-  { dryRun, confirm }: GcRequest,
+  { dryRun, confirm, keepLarge }: GcRequest & { keepLarge?: boolean },
   caller: Caller,
 ): Promise<Swept> {
   if (await isInUse(worktree, caller)) return { ...viewOf(worktree), state: 'in-use' };
@@ -120,8 +137,9 @@ async function sweep(
         now.unmerged.length <= seen.unmerged.length &&
         !(await isInUse(worktree, caller)) &&
         !processIn(worktree.path),
+      { keepLarge },
     );
-    return viewOf(worktree, removal);
+    return { ...viewOf(worktree, removal), ...(keepLarge && { ignored_deleted: [] }) };
   } catch (error) {
     if (codeOf(error) !== 'worktree_locked') throw error;
     return { ...view, state: 'locked', detail: messageOf(error) };

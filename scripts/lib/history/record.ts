@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { linesFromEnd } from '../agents/jsonl/tail.ts';
 import { agentOf } from '../agents/registry.ts';
+import { loadConfig } from '../config/load.ts';
 import { leaveNotice } from '../conversation/inbox.ts';
 import type { Provider } from '../conversation/model.ts';
 import { checkpointStore, readCheckpoints } from '../git/checkpoints.ts';
 import { areCheckpointsOn, isExcluded, projectAt } from '../git/coverage.ts';
 import { recordCheckpoint } from '../git/record.ts';
 import { isUnsettled, withWriter } from '../git/write/writer.ts';
+import { noteFactsAfterTurn } from '../navigate/note-facts.ts';
 import { bestEffort, messageOf } from '../system/errors.ts';
 import { readText, replaceFile, sizeOf } from '../system/files.ts';
 import { onWarning } from '../system/output.ts';
@@ -53,6 +55,7 @@ export async function followEvent(given: Happening): Promise<void> {
         ? await recordCheckpoint(id, repository, kind, at)
         : undefined;
     if (kind === 'stop' && checkpoint) keepWithinLimits(checkpoint.common).catch(tell);
+    if (kind === 'stop') noteFactsAfterTurn(id, checkpoint?.root).catch(tell);
     if (kind === 'prompt') autoSnapshot(happening, repository, checkpoint).catch(tell);
     if (kind === 'prompt' && checkpoint && given.watch) followInterruption(happening).catch(tell);
   } catch (error) {
@@ -63,7 +66,9 @@ export async function followEvent(given: Happening): Promise<void> {
 /** Nobody waits for a worker, so what goes wrong is left for the next prompt. */
 function tellOnce({ id, cwd }: Happening, notice: string): void {
   const told = cachePath('told', encodeURIComponent(id));
-  if (!existsSync(cwd) || readText(told) === notice) return;
+  // Every command that the user runs names a mistake in their settings.
+  const hasSettings = bestEffort(() => [areCheckpointsOn(), { ...loadConfig().checkpoints }]);
+  if (!hasSettings || !existsSync(cwd) || readText(told) === notice) return;
   leaveNotice(id, notice);
   replaceFile(told, notice);
 }

@@ -1,4 +1,5 @@
 import { draft, isDraft } from '../conversation/inbox.ts';
+import type { Turn } from '../conversation/model.ts';
 import { readLedger, tipOf } from '../git/ledger.ts';
 import type { MergePlan } from '../git/merge.ts';
 import { type MergeRecord, readMerges } from '../git/merges.ts';
@@ -6,8 +7,8 @@ import { checkpointOf } from '../git/record.ts';
 import type { Side } from '../git/sides.ts';
 import { withWriter, type Writer } from '../git/write/writer.ts';
 import { snapshotBeforeWrite } from '../history/snapshot.ts';
-import { idsOf, nameOf, type Source } from '../live/source.ts';
-import { newId } from '../system/store.ts';
+import { idsOf, type Source } from '../live/source.ts';
+import { recordOf } from './pair.ts';
 
 /** One merge or undo at a time in a repository; outside git, in a conversation. */
 export const withMergeLock = <T>(
@@ -31,14 +32,16 @@ export async function performMerge(
   fork: Source,
   target: Source,
   planned: MergePlan | undefined,
-  { turns, digest, by_fork }: Pick<MergeRecord, 'turns' | 'by_fork'> & { digest: string },
+  { turns, digest, by_fork }: { turns: Turn[]; digest: string; by_fork?: boolean },
 ): Promise<MergeRecord> {
   const plan = planned?.touched.length ? planned : undefined;
   const snapshot = plan && (await snapshotBeforeWrite('merge', target, plan));
   const letter = draft(target.id, digest);
-  const record: MergeRecord = {
-    ...{ id: newId(), created_at: new Date().toISOString(), name: nameOf(fork) },
-    ...{ from: fork.id, into: target.id, cwd: target.cwd, by_fork, turns, letter, snapshot },
+  const record = {
+    ...recordOf(fork, target, turns),
+    by_fork,
+    letter,
+    snapshot,
     versions: plan?.versions,
   };
   await write({

@@ -1,8 +1,9 @@
 import type { Caller } from '../conversation/caller.ts';
 import { conclusionOf, type Turn } from '../conversation/model.ts';
-import { type Changes, changesBetween, patchBetween } from '../git/changes.ts';
+import { type Changes, changesBetween, changesOver, patchBetween } from '../git/changes.ts';
 import { readLedger } from '../git/ledger.ts';
-import { filesOf, sideAt } from '../git/sides.ts';
+import { sideAt } from '../git/sides.ts';
+import { refuseUnfinished, sharedWith, workSince } from '../git/work/work.ts';
 import { wayBackTo } from '../git/write/plan.ts';
 import { folderOf, refuseOtherRepository } from '../history/rewind.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
@@ -11,6 +12,7 @@ import { findPoint, overtakenNote } from '../resolve/point.ts';
 import { findSource, optionalSource } from '../resolve/resolve.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
 import { warn } from '../system/output.ts';
+import { lineage } from '../tree/tree.ts';
 import { divergence, type Own } from './divergence.ts';
 
 export interface DiffRequest {
@@ -37,6 +39,8 @@ export interface DiffSide {
   /** Those since the shared point. */
   turns: TurnView[];
   skipped_lines: number;
+  /** Its own, from the files that the two last shared. */
+  changes?: Changes;
 }
 
 export interface Difference {
@@ -44,9 +48,14 @@ export interface Difference {
   shared: TurnView | null;
   a: DiffSide;
   b: DiffSide;
-  /** From the files of `a` to those of `b`. Null where they are not of one repository. */
+  /**
+   * What `b` has changed. For two forks that were both named, it is the way from the files of `a` to
+   * those of `b`. Null where they are not of one repository.
+   */
   changes: Changes | null;
   same_folder: boolean;
+  /** `changes` and `patch` lead from one to the other. */
+  direct?: boolean;
   patch?: string;
 }
 
@@ -71,14 +80,17 @@ export async function diff(request: DiffRequest, caller: Caller): Promise<Differ
       `"${name}" and "${other}" are one conversation. Name two.`,
     );
   }
-  const [{ shared, sides }, code] = await Promise.all([
+  const isAbove = ({ node }: Source, below: Source): boolean =>
+    Boolean(below.node && lineage(liveTree.tree, below.node).includes(node!));
+  const direct = other !== undefined && !isAbove(a, b) && !isAbove(b, a);
+  const [{ shared, sides }, { own, ...code }] = await Promise.all([
     divergence(liveTree.tree, a, b),
-    codeOf(a, b, patch),
+    codeOf(a, b, direct, patch),
   ]);
   return {
     shared: shared ? viewOf(shared) : null,
-    a: viewOfSide(a, sides[0]),
-    b: viewOfSide(b, sides[1]),
+    a: { ...viewOfSide(a, sides[0]), changes: own?.[0] },
+    b: { ...viewOfSide(b, sides[1]), changes: own?.[1] },
     ...code,
   };
 }
@@ -86,8 +98,9 @@ export async function diff(request: DiffRequest, caller: Caller): Promise<Differ
 async function codeOf(
   a: Source,
   b: Source,
+  direct: boolean,
   patch = false,
-): Promise<Pick<Difference, 'changes' | 'same_folder' | 'patch'>> {
+): Promise<Pick<Difference, 'changes' | 'same_folder' | 'direct' | 'patch'> & { own?: Changes[] }> {
   const ledger = readLedger();
   const [one, other] = await Promise.all([sideAt(a.cwd, ledger), sideAt(b.cwd, ledger)]);
   if (!one || one.common !== other?.common || one.root === other.root) {
@@ -96,12 +109,27 @@ async function codeOf(
       same_folder: a.cwd === b.cwd || (one !== undefined && one.root === other?.root),
     };
   }
-  const before = await filesOf(one);
-  const after = await filesOf(other);
+  await Promise.all([
+    refuseUnfinished(other, nameOf(b)),
+    direct && refuseUnfinished(one, nameOf(a)),
+  ]);
+  const version = sharedWith(ledger, one, other) ?? sharedWith(ledger, other, one);
+  const [ours, theirs] = await Promise.all([
+    workSince(version, one, other, ledger),
+    workSince(version, other, one, ledger),
+  ]);
+  const span = [direct ? ours.files : theirs.base, theirs.files] as const;
+  const [changes, ...own] = await changesOver([
+    span,
+    [ours.base, ours.files],
+    [theirs.base, theirs.files],
+  ]);
   return {
-    changes: await changesBetween(before, after),
+    changes: changes!,
     same_folder: false,
-    patch: patch ? await patchBetween(before, after) : undefined,
+    direct,
+    own,
+    patch: patch ? await patchBetween(...span) : undefined,
   };
 }
 

@@ -15,10 +15,15 @@ export interface Brought {
   code: 'merged' | 'shared' | 'elsewhere';
   files: string[];
   conflicts: string[];
+  /** Only some of its files or turns. */
+  partial?: boolean;
+  /** What a landing made: "2 commits on the branch main". */
+  committed?: string;
 }
 
 /** What the model of the conversation that merged is told. */
-export function digestOf(fork: Source, { turns, code, files, conflicts }: Brought): string {
+export function digestOf(fork: Source, brought: Brought): string {
+  const { turns, code, files, conflicts, partial, committed } = brought;
   const label = {
     merged:
       "Files touched, whose changes are now in this conversation's folder (read them again before editing)",
@@ -29,11 +34,36 @@ export function digestOf(fork: Source, { turns, code, files, conflicts }: Brough
     `The user merged the fork "${nameOf(fork)}" into this conversation with forkmux. What follows reports on work done there; it is not a new request.`,
     ...account(turns),
     files.length > 0 ? `${label}: ${listOf(files)}` : 'No files were changed.',
+    ...(partial ? ["That is only a part of the fork's work. The rest was not merged."] : []),
+    ...(committed ? [`The work is committed, as ${committed}.`] : []),
     ...(conflicts.length > 0
       ? [`Conflicts are still to be resolved in: ${listOf(conflicts)}`]
       : []),
     ...(fork.transcript
       ? [`The whole record: ${fork.transcript.path}, or \`forkmux history ${fork.id}\`.`]
+      : []),
+  ].join('\n\n');
+}
+
+/** What a fork's model is told of a sync. */
+export function syncDigestOf(
+  parent: Source,
+  {
+    turns,
+    files,
+    conflicts,
+    rebased,
+  }: Pick<Brought, 'turns' | 'files' | 'conflicts'> & { rebased: boolean },
+): string {
+  return [
+    `The user synced this fork with its parent "${nameOf(parent)}" with forkmux. What follows reports on work done there since; it is not a new request.`,
+    ...account(turns),
+    files.length > 0
+      ? `These files have changed in this fork's folder (read them again before editing): ${listOf(files)}`
+      : 'No files were changed.',
+    ...(rebased ? ["This fork's branch was rebased onto the parent's commit."] : []),
+    ...(conflicts.length > 0
+      ? [`Conflict markers are still to be resolved in: ${listOf(conflicts)}`]
       : []),
   ].join('\n\n');
 }

@@ -1,15 +1,14 @@
 import type { Caller } from '../conversation/caller.ts';
-import type { Turn } from '../conversation/model.ts';
 import type { Changes } from '../git/changes.ts';
 import { type MergePlan, planMerge } from '../git/merge.ts';
 import { readMerges } from '../git/merges.ts';
 import { type Side, sideAt } from '../git/sides.ts';
+import { refuseUnfinished } from '../git/work/work.ts';
 import { refuseObstacles } from '../git/write/plan.ts';
 import { worktreeGone } from '../history/rewind.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import { idsOf, nameOf, parentSource, type Source, sourceOf } from '../live/source.ts';
 import { closable, type CloseRequest } from '../navigate/close.ts';
-import { isInTurn } from '../resolve/point.ts';
 import { findSource, optionalSource } from '../resolve/resolve.ts';
 import { codeOf, ForkmuxError } from '../system/errors.ts';
 import { warn } from '../system/output.ts';
@@ -17,13 +16,17 @@ import { shortPath } from '../system/paths.ts';
 import { listOf, plural, shellLine } from '../system/text.ts';
 import { performMerge, withMergeLock } from './apply.ts';
 import { type Brought, digestOf, filesEdited } from './digest.ts';
-import { divergence } from './divergence.ts';
+import { forModel, newsFor, notesOnWork, refuseMarkers } from './pair.ts';
+import { partOf, refuseIfIdle } from './part.ts';
 
 export interface MergeRequest {
   /** The fork to bring in. Without it, the caller's own goes into its parent. */
   name?: string;
   /** The conversation to merge into. By default the caller's, else the fork's parent. */
   from?: string;
+  /** Only these files and folders, and only this turn's change. The rest stays unmerged. */
+  paths?: string[];
+  turn?: number;
   /** Write conflict markers rather than refuse. */
   conflicts?: boolean;
   dryRun?: boolean;
@@ -79,26 +82,35 @@ export async function mergeBeforeClose(
   );
 }
 
-async function mergeInto(
+export async function mergeInto(
   liveTree: LiveTree,
   fork: Source,
   target: Source,
-  request: Pick<MergeRequest, 'conflicts' | 'dryRun'> & { byFork?: boolean },
+  request: MergeRequest & { byFork?: boolean },
   caller: Caller,
 ): Promise<Merged> {
   const [ours, theirs] = await Promise.all([sideAt(target.cwd), sideAt(fork.cwd)]);
   const code = codeBetween(ours, theirs, target.cwd === fork.cwd);
   if (code === 'merged' && ours!.removed) throw worktreeGone(target);
 
+  const part = await partOf(
+    request,
+    fork,
+    target,
+    code === 'merged' ? [ours!, theirs!] : undefined,
+    caller,
+  );
+
   return withMergeLock(target, ours, request.dryRun, async (write) => {
-    const [{ sides }, plan] = await Promise.all([
-      divergence(liveTree.tree, fork, target),
-      code === 'merged' ? planMerge(ours!.repository, theirs!) : undefined,
+    if (code === 'merged') await refuseUnfinished(theirs!, nameOf(fork));
+    const [news, plan] = await Promise.all([
+      newsFor(liveTree.tree, fork, target),
+      code === 'merged' ? planMerge(ours!.repository, theirs!, part) : undefined,
     ]);
-    const earlier = readMerges().filter(({ into }) => idsOf(target).includes(into));
-    const told = new Set(earlier.flatMap(({ turns }) => turns));
-    const turns = sides[0].turns.filter((turn) => !told.has(keyOf(turn)));
-    const { skippedLines } = sides[0];
+    const { skippedLines } = news;
+    const turns = part
+      ? news.turns.filter(({ id }) => id === part.turn?.id && !part.paths)
+      : news.turns;
     const notes = notesOn(fork, code, plan, skippedLines, caller);
     // The parent of a fork made by `to` is the past conversation, not where the user came from.
     if (!target.live && target.id === fork.node?.parent && fork.node.came_from) {
@@ -107,21 +119,28 @@ async function mergeInto(
       );
     }
     if (plan) refuseIfBlocked(plan, nameOf(fork), request);
+    if (part && plan) refuseIfIdle(part, plan, nameOf(fork), turns.length > 0);
     if (turns.length === 0 && !plan?.touched.length) {
       throw nothingNew(
         fork,
-        earlier.some(({ from }) => idsOf(fork).includes(from)),
+        readMerges().some(
+          ({ from, into }) => idsOf(fork).includes(from) && idsOf(target).includes(into),
+        ),
         notes,
       );
     }
 
     const conflicts = plan?.conflicts ?? [];
     const files = plan?.touched ?? filesEdited(turns, fork);
-    const digest = await forModel(digestOf(fork, { turns, code, files, conflicts }), fork, target);
+    const digest = await forModel(
+      digestOf(fork, { turns, code, files, conflicts, partial: Boolean(part) }),
+      fork,
+      target,
+    );
     const record = request.dryRun
       ? undefined
       : await performMerge(write, fork, target, plan, {
-          turns: turns.map(keyOf),
+          turns,
           digest,
           by_fork: request.byFork,
         });
@@ -140,9 +159,6 @@ async function mergeInto(
   });
 }
 
-/** A turn that has gone on since it was merged is news again. */
-const keyOf = ({ id, entries }: Turn): string => `${id}:${entries.length}`;
-
 function codeBetween(
   ours: Side | undefined,
   theirs: Side | undefined,
@@ -153,11 +169,20 @@ function codeBetween(
 }
 
 function refuseIfBlocked(plan: MergePlan, name: string, request: MergeRequest): void {
+  if (plan.depends.length > 0) {
+    throw new ForkmuxError(
+      'conflict',
+      `Nothing was changed: turn ${request.turn} builds on other work of "${name}" in ${listOf(plan.depends)}. Merge the earlier turns first, or those files whole: forkmux merge ${name} PATH.`,
+    );
+  }
   if (request.conflicts) return;
+  refuseMarkers(plan.marked, name);
   refuseObstacles(plan);
   if (plan.conflicts.length === 0) return;
   const into = request.from === undefined ? [] : ['--from', request.from];
-  const same = request.name === undefined ? ['--from', name] : [name, ...into];
+  const same =
+    request.name === undefined ? ['--from', name] : [name, ...(request.paths ?? []), ...into];
+  if (request.turn) same.push('--turn', String(request.turn));
   throw new ForkmuxError(
     'conflict',
     `Nothing was changed: "${name}" conflicts with your files in ${listOf(plan.conflicts)}. To get conflict markers, run forkmux merge ${shellLine(same)} --conflicts.`,
@@ -178,20 +203,11 @@ function notesOn(
   caller: Caller,
 ): string[] {
   return [
-    isInTurn(fork, caller) && `${nameOf(fork)} is still at work. A later merge brings the rest.`,
+    ...notesOnWork(fork, plan, caller),
     code === 'elsewhere' &&
       `No code was merged: ${shortPath(fork.cwd)} is not a worktree of this repository.`,
-    plan?.leftOut.length &&
-      `Not merged, as git cannot carry them (submodules, nested repositories, unreadable files): ${listOf(plan.leftOut)}`,
     plan?.obstacles.length &&
       `Not merged, as that would write over files which git ignores here: ${listOf(plan.obstacles)}`,
     skipped && `Skipped ${plural(skipped, 'bad line')} in its transcript.`,
   ].filter((note) => typeof note === 'string');
-}
-
-// Text that goes to another vendor has its secrets masked, as in any hand-over between agents.
-async function forModel(digest: string, fork: Source, target: Source): Promise<string> {
-  if (fork.provider === target.provider) return digest;
-  const { maskSecrets } = await import('../conversation/secrets.ts');
-  return (await maskSecrets(digest)).text;
 }

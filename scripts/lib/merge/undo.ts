@@ -89,6 +89,12 @@ function lastMerge(target: Source, name?: string, id?: string): MergeRecord {
       `Nothing has been merged into "${nameOf(target)}". Run this where the merge was made, or name that conversation with --from.`,
     );
   }
+  if (record.kind) {
+    throw new ForkmuxError(
+      'not_undoable',
+      `The last thing to come into "${nameOf(target)}" was a ${record.kind === 'land' ? `landing of "${record.name}"` : 'sync'}, which moved its branch. git revert or git reset takes commits back, and forkmux rewind the files.`,
+    );
+  }
   if (name === undefined || name.normalize() === record.name || id === record.from) return record;
   throw new ForkmuxError(
     'not_last_merge',

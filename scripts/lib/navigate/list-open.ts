@@ -4,6 +4,7 @@ import { isOpen, loadLiveTree, statusOf, viewOf } from '../live/live-tree.ts';
 import { ownSource, type Source, sourceOf } from '../live/source.ts';
 import type { Node } from '../tree/node.ts';
 import { roots, subtree } from '../tree/tree.ts';
+import { addWork } from './facts.ts';
 import { headingOf, inUse, nodeOf, type QueueNode } from './queue.ts';
 
 export interface ListedNode extends QueueNode {
@@ -38,7 +39,7 @@ export async function listOpen(caller: Caller, withClosed = false): Promise<List
     .map((tree) => ({ tree, weight: weight(tree), newest: newest(tree) }))
     .sort((a, b) => b.weight - a.weight || b.newest - a.newest)
     .flatMap(({ tree }) => tree);
-  return Promise.all(
+  const views = await Promise.all(
     nodes.map(async (node) => ({
       ...(await viewOf(liveTree, node)),
       ...headingOf(node),
@@ -46,4 +47,6 @@ export async function listOpen(caller: Caller, withClosed = false): Promise<List
       source: () => sourceOf(liveTree, node),
     })),
   );
+  await addWork(liveTree.tree, views, { wait: false });
+  return views;
 }

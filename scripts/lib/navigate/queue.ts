@@ -7,8 +7,9 @@ import { findSource } from '../resolve/resolve.ts';
 import { ROOT_NAME } from '../tree/names.ts';
 import type { Node, NodeView } from '../tree/node.ts';
 import { newNode, parentOf, rootOf, roots, subtree } from '../tree/tree.ts';
+import { addWork, type WorkView } from './facts.ts';
 
-export interface QueueNode extends NodeView {
+export interface QueueNode extends NodeView, WorkView {
   current: boolean;
   /** Of a root: what its client calls it, and the name of its repository or folder. */
   title?: string;
@@ -44,6 +45,7 @@ export async function queue(
     if (node === asker && view.state === 'busy') view.state = 'idle';
     views.push(Object.assign(view, { current: node === current }, headingOf(node)));
   }
+  await addWork(liveTree.tree, views);
   return views;
 }
 

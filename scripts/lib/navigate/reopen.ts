@@ -2,6 +2,7 @@ import { agentOf } from '../agents/registry.ts';
 import { currentLaunch, environmentFor, programFor } from '../fork/inherit.ts';
 import { launchNode } from '../fork/launch.ts';
 import { reviveWorkspace } from '../fork/workspace.ts';
+import { environmentIn } from '../git/worktree/paths.ts';
 import { changeLiveTree, isOpen, type LiveTree } from '../live/live-tree.ts';
 import { followContinuations } from '../live/reconcile.ts';
 import { sourceOf } from '../live/source.ts';
@@ -47,7 +48,7 @@ export async function reopen(
   if (!isFolder(cwd)) throw new FolderGone(node);
   const source = sourceOf(liveTree, node);
   const launch = await currentLaunch(source);
-  const env = environmentFor(envPid);
+  const env = environmentIn(cwd, environmentFor(envPid));
   // A conversation that never had a history opens empty. One that lost it must not pass for that.
   if (!source.transcript && (node.point?.bytes || !node.launch || node.children.length > 0)) {
     const past = await storedConversation(id).catch(() => undefined);

@@ -4,6 +4,7 @@ import type { Caller } from '../conversation/caller.ts';
 import { post } from '../conversation/inbox.ts';
 import { maskSecrets } from '../conversation/secrets.ts';
 import { currentLaunch } from '../fork/inherit.ts';
+import { reviveWorkspace } from '../fork/workspace.ts';
 import { loadLiveTree, viewOf } from '../live/live-tree.ts';
 import type { Source } from '../live/source.ts';
 import { findSource } from '../resolve/resolve.ts';
@@ -69,6 +70,8 @@ async function resumeCommand(source: Source, name: string): Promise<string> {
   if (source.pane) return attachCommand(source.pane);
   const { id, cwd, live } = source;
   if (live) return shellLine(['forkmux', 'this', `${name}-2`, '--from', id]);
+  // The command must have a folder to go to.
+  await reviveWorkspace(cwd);
   const agent = agentOf(source.provider);
   const argv = agent.argumentsOf({ id, name, cwd, launch: await currentLaunch(source) });
   return `cd ${shellQuote(cwd)} && ${shellLine([agent.program, ...argv])}`;

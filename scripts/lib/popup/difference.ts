@@ -23,7 +23,7 @@ export function differencePage(
     '',
     ...(changes?.files
       ? [totalsOf(changes, style), ...fileLines(changes, style)]
-      : [style.dim(changes ? 'The code is the same.' : why)]),
+      : [style.dim(changes ? 'It has no unmerged code.' : why)]),
   ];
   return {
     lines: [...summary, ...patchLines(patch, `diff ${b.name}`, style)].join('\n').split('\n'),

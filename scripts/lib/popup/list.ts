@@ -9,6 +9,7 @@ import { highlighted, projectName } from '../ui/hits.ts';
 import type { Style } from '../ui/style.ts';
 import { branchesOf, COLOURS } from '../ui/tree.ts';
 import { age } from '../ui/units.ts';
+import { workFacts } from '../ui/work.ts';
 import { breakLine, clamp, spread } from './cells.ts';
 import { carryColours } from './colours.ts';
 import type { Item, Listing } from './listing.ts';
@@ -49,18 +50,27 @@ export class List {
       const name = index === at ? style.bold : String;
       const own = hit
         ? hitLines(hit, fork, name, width - 2, style)
-        : [forkLine(fork, branches[index], name, width - 2, style)];
+        : [
+            forkLine(fork, branches[index], name, width - 2, style),
+            ...workLines(fork, branches[index], width - 2, style),
+          ];
       lines.push(...own.map((line) => (index === at ? style.cyan('▌') : ' ') + line));
       this.owners.push(...own.map(() => index));
     }
     return lines;
   }
 
+  private heightOf(item: Item | undefined): number {
+    return item?.hit
+      ? HIT_HEIGHT
+      : 1 + (item ? workLines(item.fork, '', 80, this.style).length : 0);
+  }
+
   private follow(items: Item[], at: number, height: number): void {
     const firstWith = (last: number): number => {
       let first = last + 1;
       for (let used = 0; first > 0; first--) {
-        if ((used += items[first - 1]?.hit ? HIT_HEIGHT : 1) > height) break;
+        if ((used += this.heightOf(items[first - 1])) > height) break;
       }
       return Math.min(first, at);
     };
@@ -88,9 +98,22 @@ function forkLine(
     name(oneLine(fork.name)),
     ...(remarks.length > 0 ? [style.dim(remarks.join(' · '))] : []),
     ...(fork.current ? [style.cyan('← you')] : []),
+    ...(fork.task ? [style.dim(oneLine(fork.task))] : []),
   ];
   const since = width >= 34 ? style.dim(age(fork.created_at).padStart(5)) : '';
   return spread(left.join(' '), paint(fork.closed ? 'closed' : fork.state) + since, width);
+}
+
+/** More lines, for a fork of whose work something is known. */
+function workLines(fork: ListedNode, branch = '', width: number, style: Style): string[] {
+  const rivals = fork.overlaps?.map(({ name }) => oneLine(name)).join(', ');
+  const lead = branch
+    .slice(-Math.max(3, width - 24))
+    .replace('├─', '│ ')
+    .replace('└─', '  ');
+  return [workFacts(fork, style).join('  '), rivals && style.yellow(`! same files as ${rivals}`)]
+    .filter(Boolean)
+    .map((line) => spread(`${style.dim(lead)}  ${line}`, '', width));
 }
 
 function hitLines(

@@ -1,5 +1,5 @@
 import type { ComparisonRow } from '../explore/rows.ts';
-import { cellsOf, complaintOf, HEADINGS, remarkOf } from '../explore/table.ts';
+import { cellsOf, complaintOf, headingsOf, remarkOf, totalCells } from '../explore/table.ts';
 import { clip, harmless, oneLine } from '../system/text.ts';
 import type { Style } from './style.ts';
 import { table } from './table.ts';
@@ -19,6 +19,7 @@ export function comparisonText(forks: ComparisonRow[], style: Style): string {
       ...numbers,
     ];
   });
+  const total = forks.length > 1 ? [totalCells(forks).map((cell) => cell && style.dim(cell))] : [];
   const notes = forks.flatMap((fork) => {
     const remark = clip(
       harmless(remarkOf(fork))
@@ -33,7 +34,7 @@ export function comparisonText(forks: ComparisonRow[], style: Style): string {
       ...printed.map((line) => style.dim(`  check: ${oneLine(line, 200)}`)),
     ].join('\n');
   });
-  return [table([HEADINGS.map(style.dim), ...rows]), ...notes].join('\n\n');
+  return [table([headingsOf(forks).map(style.dim), ...rows, ...total]), ...notes].join('\n\n');
 }
 
 function paintOf({ state, finished, timed_out }: ComparisonRow, style: Style): Style['red'] {

@@ -1,6 +1,7 @@
+import type { Landed } from '../merge/land.ts';
 import type { Merged } from '../merge/merge.ts';
 import type { Undone } from '../merge/undo.ts';
-import { harmless, listOf, plural } from '../system/text.ts';
+import { harmless, listOf, oneLine, plural } from '../system/text.ts';
 import { fileLines, totalsOf } from './code-changes.ts';
 import type { Style } from './style.ts';
 
@@ -28,5 +29,20 @@ export function undoneText(
     `${dryRun ? 'Would undo' : 'Undid'} the merge of ${style.bold(harmless(name))}${totals}.`,
     ...(changes ? fileLines(changes, style) : []),
     ...(snapshot ? [`Your files as they just were are in snapshot ${snapshot}.`] : []),
+  ].join('\n');
+}
+
+export function landedText(landed: Landed, style: Style, dryRun = false): string {
+  const { name, branch, commits, subjects, changes, commands, notes } = landed;
+  const totals = changes ? `, ${totalsOf(changes, style)}` : '';
+  return [
+    `${dryRun ? 'Would land' : 'Landed'} ${style.bold(harmless(name))} on ${harmless(branch)}: ${plural(commits.length, 'commit')}${totals}.`,
+    ...subjects.map(
+      (subject, at) => `  ${style.cyan(commits[at]?.slice(0, 7) ?? '+')}  ${oneLine(subject)}`,
+    ),
+    ...notes.map((note) => style.yellow(harmless(note))),
+    ...(commands.length > 0
+      ? ['To push it and open a pull request:', ...commands.map((line) => `  ${harmless(line)}`)]
+      : []),
   ].join('\n');
 }

@@ -7,6 +7,7 @@ import { agentRemark } from './agents.ts';
 import type { Style } from './style.ts';
 import { table } from './table.ts';
 import { age } from './units.ts';
+import { workFacts } from './work.ts';
 
 export const COLOURS = {
   starting: 'cyan',
@@ -37,7 +38,11 @@ export function drawTree(
         node.current && style.bold('← you are here'),
         agentRemark(node.provider),
         node.title && node.title !== node.name && oneLine(node.title, 40),
-        node.cwd !== parent?.cwd && style.dim(harmless(folderOf(node.cwd))),
+        ...workFacts(node, style),
+        node.cwd !== parent?.cwd &&
+          !(node.changes && node.task) &&
+          style.dim(harmless(folderOf(node.cwd))),
+        node.task && style.dim(oneLine(node.task, 40)),
         node.detail && oneLine(node.detail.split('\n').at(-1)!),
       ];
       const title = style.dim(branches[at]!) + (node.current ? style.bold(name) : name);

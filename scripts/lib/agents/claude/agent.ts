@@ -80,6 +80,9 @@ export const claude: Agent = {
   beforeStart,
   afterStart,
   argumentsOf,
+  projectFiles: ['.claude', 'CLAUDE.md', 'CLAUDE.local.md', '.mcp.json'],
+  instructionFiles: ['CLAUDE.md', 'CLAUDE.local.md'],
+  inWorktree: async (...given) => (await import('./worktree.ts')).inWorktree(...given),
   nativeFork: ({ id, path }) => [
     '--resume',
     isWithin(projectsFolder(), path) ? id : path,

@@ -132,7 +132,7 @@ function valuesIn(text: string, flag: string, exists: (path: string) => boolean)
 const isFlag = (word: string): boolean => /^--?[a-zA-Z][\w-]*(=|$)|^--$|^-[dnrw]\S/.test(word);
 
 /** An option that is not known comes as it was written, with the word after it. */
-function* optionsIn(argv: string[]): Generator<[flag: string, ...values: string[]]> {
+export function* optionsIn(argv: string[]): Generator<[flag: string, ...values: string[]]> {
   for (let at = 1; at < argv.length && argv[at] !== '--';) {
     const word = argv[at++]!;
     if (!isFlag(word)) continue;

@@ -63,6 +63,8 @@ export const codex: Agent = {
   withChoices,
   seed: async (fork) => (await import('./seed.ts')).seed(fork),
   argumentsOf,
+  projectFiles: ['.codex', '.agents', 'AGENTS.md', 'AGENTS.override.md'],
+  inWorktree: async (...given) => (await import('./worktree.ts')).inWorktree(...given),
   nativeFork: ({ id }, cwd) => ['fork', ...option('-C', cwd), id],
   headless: (launch) => [
     ...['exec', '--ephemeral', '--skip-git-repo-check', '--sandbox', 'read-only'],

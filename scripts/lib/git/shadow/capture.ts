@@ -19,6 +19,7 @@ const MANY_FILES = 500;
 export interface Capture extends Files {
   /** Nothing in it changed later than this, in milliseconds since the epoch. */
   changedAt: number;
+  head?: string;
 }
 
 /** What the shadow keeps of each folder, beside an index. It can always be made again. */
@@ -27,6 +28,7 @@ export interface FolderState {
   /** Absent while the index is being changed. */
   tree?: string;
   notes: string;
+  head?: string;
   changedAt: number;
   unsettled: string[] | true;
 }
@@ -72,6 +74,7 @@ export async function captureLocked(repository: Repository): Promise<Capture> {
     changedAt: 0,
     ...state,
     root,
+    head: repository.head,
     notes: saveNotes(common, notes),
     unsettled: [],
   };
@@ -137,8 +140,8 @@ export async function checkOut(files: Files, root: string): Promise<string> {
 
 /** The files that a folder had when it was last looked at. */
 export function lastCapture(common: string, root: string): Capture | undefined {
-  const { tree, notes, changedAt } = readState(common, root) ?? {};
-  return tree ? { common, tree, notes: notes!, changedAt: changedAt! } : undefined;
+  const { tree, notes, changedAt, head } = readState(common, root) ?? {};
+  return tree ? { common, tree, notes: notes!, changedAt: changedAt!, head } : undefined;
 }
 
 export function forgetFolder(common: string, root: string): void {

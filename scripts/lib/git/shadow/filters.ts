@@ -5,7 +5,15 @@ import { buffer } from 'node:stream/consumers';
 import { makeFolder, unlessMissing } from '../../system/files.ts';
 import { statOf } from '../disk.ts';
 import type { Repository } from '../repository.ts';
-import { fields, git, type GitPlace, startGit, tryGit, withScratchFile } from '../run.ts';
+import {
+  fields,
+  git,
+  gitFailure,
+  type GitPlace,
+  startGit,
+  tryGit,
+  withScratchFile,
+} from '../run.ts';
 import { captureFiles } from './capture.ts';
 import { type Files, LINK, notesOf, reasonUnseen, saveNotes, type StoredFiles } from './files.ts';
 import { quoted, seeingShadow, shadowOf } from './shadow.ts';
@@ -21,14 +29,20 @@ export async function inShadow(
   return asOnDisk(repository, tree, near ?? (await captureFiles(repository)));
 }
 
-/** A commit's or tree's files as git would check them out. Only those unlike `near` cost anything. */
-export async function asOnDisk(repository: Repository, tree: string, near: Files): Promise<Files> {
+/** A commit's or tree's files as git would check them out. Only those unlike `near` cost anything. With `only`, the others stay as they are in `near`. */
+export async function asOnDisk(
+  repository: Repository,
+  tree: string,
+  near: Files,
+  only?: string[],
+): Promise<Files> {
   const { common, root } = repository;
+  const wanted = only && new Set(only);
   const { umask, unseen } = notesOf(near);
   const sparse = new Map([...unseen].filter(([, reason]) => reason === 'sparse'));
   const notes = { umask, modes: new Map(), unseen: sparse };
   const edits = (await editsBetween(seeingShadow(common, root), near.tree, tree)).filter(
-    ({ path }) => !reasonUnseen(notes, path),
+    ({ path }) => !reasonUnseen(notes, path) && (wanted?.has(path) ?? true),
   );
   return {
     common,
@@ -111,20 +125,35 @@ export function asCommitted(
   });
 }
 
-/** Edits that end in the shadow's blobs, as ones that end in the repository's. */
-export async function committed(repository: Repository, edits: Edit[]): Promise<Edit[]> {
-  const place = edits.some(({ after }) => after) ? await withFilters(repository) : '';
-  const done: Edit[] = [];
-  for (const { path, before, after } of edits) {
-    if (after) {
-      const { stdout } = startGit(shadowOf(repository.common), ['cat-file', 'blob', after.id]);
-      const how = after.mode === LINK ? '--no-filters' : `--path=${path}`;
-      const input = await buffer(stdout);
-      const id = await git(place, ['hash-object', '-w', '--stdin', how], { input });
-      done.push({ path, before, after: { id, mode: after.mode } });
-    } else done.push({ path, before });
+/** Edits that end in the shadow's blobs, as ones that end in the repository's. Those on disk go quicker. */
+export async function committed(
+  repository: Repository,
+  edits: Edit[],
+  isOnDisk: (edit: Edit) => boolean = () => false,
+): Promise<Edit[]> {
+  const wanted = edits.filter(({ after }) => after);
+  if (wanted.length === 0) return edits;
+  const place = await withFilters(repository);
+  const ids = new Map<Edit, string>();
+  const present = wanted.filter((edit) => edit.after!.mode !== LINK && isOnDisk(edit));
+  if (present.length > 0) {
+    const input = present.map(({ path }) => `${quoted(path)}\n`).join('');
+    const hashed = await git(place, ['hash-object', '-w', '--stdin-paths'], { input });
+    hashed.split('\n').forEach((id, at) => ids.set(present[at]!, id));
   }
-  return done;
+  for (const edit of wanted.filter((each) => !ids.has(each))) {
+    const { path, after } = edit;
+    const read = ['cat-file', 'blob', after!.id];
+    const { stdout, ended } = startGit(shadowOf(repository.common), read);
+    const [input, outcome] = await Promise.all([buffer(stdout), ended]);
+    if (outcome.status !== 0) throw gitFailure(shadowOf(repository.common), read, outcome);
+    const how = after!.mode === LINK ? '--no-filters' : `--path=${path}`;
+    ids.set(edit, await git(place, ['hash-object', '-w', '--stdin', how], { input }));
+  }
+  return edits.map((edit) => ({
+    ...edit,
+    after: edit.after && { id: ids.get(edit)!, mode: edit.after.mode },
+  }));
 }
 
 /** Unless a filter is required, git answers its failure by storing the file as it is. */

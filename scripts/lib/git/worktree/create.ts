@@ -1,13 +1,16 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { loadConfig } from '../../config/load.ts';
 import { ForkmuxError } from '../../system/errors.ts';
-import { makeFolder, realPath } from '../../system/files.ts';
-import { dataPath } from '../../system/paths.ts';
+import { makeFolder, realPath, replaceFile } from '../../system/files.ts';
+import { dataPath, isWithin, userPath } from '../../system/paths.ts';
+import { oneLine } from '../../system/text.ts';
 import { statOf } from '../disk.ts';
 import {
   applyChange,
   type Ledger,
   newVersion,
+  onCommit,
   readLedger,
   setTip,
   tipOf,
@@ -23,6 +26,7 @@ import {
   emptyTree,
   findRepository,
   hasObject,
+  isBranchName,
   type Repository,
   repositoryKey,
   scratchCommit,
@@ -47,6 +51,7 @@ import { blobsAt } from '../shadow/trees.ts';
 import { filesOf, sideAt } from '../sides.ts';
 import { withWriter } from '../write/writer.ts';
 import { deleteFolder, deleteIdleBranch } from './discard.ts';
+import { equip, type Equipment, linkGitFiles } from './equip.ts';
 import { forgetWorktree } from './forget.ts';
 import { takeBackIgnored } from './ignored.ts';
 import { copyIncluded, copyLinks, fillSubmodules, hideLinks, runSetup } from './setup.ts';
@@ -59,9 +64,8 @@ export interface EarlierFiles extends StoredFiles {
   created_at: string;
 }
 
-export interface WorktreeRequest extends Pick<Worktree, 'name' | 'path' | 'branch' | 'scratch'> {
-  /** The user's set-up command. */
-  setup?: string;
+export interface WorktreeRequest
+  extends Pick<Worktree, 'name' | 'path' | 'branch' | 'scratch' | 'base'>, Equipment {
   /** Start from these rather than from the files as they are. */
   from?: EarlierFiles;
 }
@@ -72,20 +76,26 @@ export async function placeFor(
   name: string,
 ): Promise<{ path: string; branch: string }> {
   const ledger = readLedger();
-  const format = '--format=%(refname:lstrip=2)';
-  const listed = await git(root, [
-    'for-each-ref',
-    format,
-    'refs/heads/forkmux*',
-    'refs/heads/forkmux/',
-  ]);
+  const { worktreeFolder, branchPrefix } = loadConfig();
+  const listed = await git(root, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads/']);
   // Some file systems do not tell case apart.
   const branches = listed.toLowerCase().split('\n');
-  const project = basename(common.replace(/\/?\.git$/, '')).replace(/[^\p{L}\p{N}._-]/gu, '-');
-  const folder = join(realPath(dataPath()), 'worktrees', `${project}-${repositoryKey(common)}`);
+  const main = common.replace(/\/?\.git$/, '');
+  const project = basename(main).replace(/[^\p{L}\p{N}._-]/gu, '-');
+  const above = realPath(worktreeFolder ? userPath(worktreeFolder, main) : dataPath('worktrees'));
+  const folder = join(above, `${project}-${repositoryKey(common)}`);
   // git allows neither `..` nor these endings in a branch, nor a branch below another.
   const stem = name.replace(/\.(?=\.|lock$|$)/g, '-');
-  const prefix = branches.includes('forkmux') ? 'forkmux-' : 'forkmux/';
+  const isBelowBranch = branches.some((other) =>
+    branchPrefix.toLowerCase().startsWith(`${other}/`),
+  );
+  const prefix = isBelowBranch ? branchPrefix.replaceAll('/', '-') : branchPrefix;
+  if (branchPrefix !== 'forkmux/' && !(await isBranchName(prefix + stem))) {
+    throw new ForkmuxError(
+      'bad_setting',
+      `branchPrefix cannot be "${oneLine(branchPrefix)}": git allows no branch named ${oneLine(prefix + stem)}. Correct it with forkmux config.`,
+    );
+  }
   for (let count = 1; ; count++) {
     const leaf = count === 1 ? stem : `${stem}-${count}`;
     const [path, branch] = [join(folder, leaf), prefix + leaf];
@@ -103,7 +113,7 @@ export async function placeFor(
  */
 export async function createWorktree(
   parent: Repository,
-  { name, path, branch, setup, from, scratch }: WorktreeRequest,
+  { name, path, branch, from, scratch, base, ...equipment }: WorktreeRequest,
 ): Promise<Worktree & { leftOut: string[] }> {
   const { root, common } = parent;
   if (from && !(from.notes ? from.common === common : await hasObject(root, from.tree))) {
@@ -125,16 +135,22 @@ export async function createWorktree(
           `Another fork named "${name}" has just been started in this repository. Try again.`,
         );
       }
-      const { id, created_at } = addStart(ledger, parent, now, from && { ...from, ...files });
+      const { id, created_at } = addStart(
+        ledger,
+        parent,
+        now,
+        from && { ...from, ...files, head },
+        base,
+      );
       const worktree = { name, path, branch, common, origin: root, head, start: id, created_at };
-      ledger.worktrees.push({ ...worktree, maker: process.pid, scratch });
+      ledger.worktrees.push({ ...worktree, maker: process.pid, scratch, base });
       setTip(ledger, path, id);
       return { worktree, files, now };
     });
   });
 
   try {
-    const settled = await fill(worktree, parent, files, { links: unseenFor(now, 'link'), setup });
+    const settled = await fill(worktree, parent, files, now, equipment);
     // What the set-up made is not the fork's work, so it counts as there from the start.
     if (!isSame(settled, files))
       await updateLedger((ledger) =>
@@ -160,11 +176,14 @@ export async function withLargeOf(now: Files, earlier: Files): Promise<Files> {
 }
 
 /** Brings a removed worktree back with the files that it last had. */
-export async function restoreWorktree(worktree: Worktree, setup?: string): Promise<void> {
+export async function restoreWorktree(
+  worktree: Worktree,
+  equipment: Equipment = {},
+): Promise<void> {
   const { path, origin, common } = worktree;
   const found = await withWriter(common, async () => {
     const side = await sideAt(path);
-    return side && { parent: side.repository, files: await filesOf(side) };
+    return side && { side, files: await filesOf(side) };
   });
   if (!found) {
     throw new ForkmuxError(
@@ -172,14 +191,20 @@ export async function restoreWorktree(worktree: Worktree, setup?: string): Promi
       `The worktree ${path} was removed, and its repository is no longer at ${origin}. Fork the conversation into another folder with --dir.`,
     );
   }
-  const { parent, files } = found;
-  const links = unseenFor(await captureFiles(parent), 'link');
-  const head =
-    worktree.head && (await hasObject(parent.root, worktree.head)) ? worktree.head : parent.head;
-  await updateWorktree(path, { head, ready_at: undefined, maker: process.pid });
+  const { side, files } = found;
+  const parent = side.repository;
+  if (!side.removed) {
+    throw new ForkmuxError(
+      'no_folder',
+      `The worktree ${path} has been moved to ${parent.root}. Move it back with git worktree move, or fork the conversation there with --dir.`,
+    );
+  }
+  const now = await captureFiles(parent);
+  const head = side.head ?? parent.head;
+  await updateWorktree(path, { ready_at: undefined, maker: process.pid });
   await deleteFolder(worktree);
   try {
-    await fill({ ...worktree, head }, parent, files, { links, setup });
+    await fill({ ...worktree, head }, parent, files, now, equipment);
     await markReady(worktree);
   } catch (error) {
     await deleteFolder(worktree);
@@ -210,23 +235,30 @@ const markReady = ({ path }: Worktree): Promise<Worktree> =>
     discarded: undefined,
   });
 
-function addStart(ledger: Ledger, { root }: Repository, now: Files, from?: EarlierFiles): Version {
+function addStart(
+  ledger: Ledger,
+  { root, head }: Repository,
+  now: Files,
+  from?: EarlierFiles,
+  base?: string,
+): Version {
   const tip = tipOf(ledger, root);
   const advance = (...parents: Version[]): Version => {
-    const version = newVersion(now, [tip, ...parents]);
+    const version = newVersion(now, [tip, ...parents], onCommit(head));
     applyChange(ledger, { versions: [version], tips: [{ root, version: version.id }] });
     return version;
   };
   if (!from) return advance();
 
-  let before = tipOf(ledger, from.root);
+  // The parent never had a ref's files, so the two share no version, and the fork's start stands in.
+  let before = base ? undefined : tipOf(ledger, from.root);
   while (before && before.created_at > from.created_at)
     before = versionOf(ledger, before.replaces ?? before.parents[0]);
-  const version = newVersion(from, [before]);
+  const version = newVersion(from, [before], onCommit(from.head));
   ledger.versions.push(version);
   // The parent has been through those files, so it takes the version in as its own past, unless they
   // hold a merge that it has undone.
-  if (from.root === root && (!before || versionHistory(ledger, tip).includes(before)))
+  if (!base && from.root === root && (!before || versionHistory(ledger, tip).includes(before)))
     advance(version);
   return version;
 }
@@ -236,9 +268,12 @@ async function fill(
   worktree: Worktree,
   parent: Repository,
   files: Files,
-  { links, setup }: { links: string[]; setup?: string },
+  now: Files,
+  equipment: Equipment,
 ): Promise<Files> {
   const { path } = worktree;
+  const { setup } = equipment;
+  const links = unseenFor(now, 'link');
   const head = await withWriter(worktree.common, () => register(worktree, parent));
   const [index, own] = await Promise.all([checkOut(files, path), findRepository(path)]);
   for (const [each, mode] of notesOf(files).modes) {
@@ -249,14 +284,16 @@ async function fill(
   }
   // With the times that the shadow's index has, git need not read every file again.
   copyIndex(index, join(own!.gitDir, 'index'));
+  linkGitFiles(parent.gitDir, own!.gitDir);
   await git(path, ['read-tree', ...(head ? ['--reset', head] : ['--empty'])]);
   const sparse = existsSync(join(parent.gitDir, 'info/sparse-checkout'));
   if (sparse) await tryGit(path, ['sparse-checkout', 'reapply']);
   await Promise.all([copyIncluded(parent.root, path), fillSubmodules(parent.root, path)]);
   copyLinks(parent.root, path, links);
+  await equip(parent, worktree, unseenFor(now, 'ignored'), equipment);
   if (setup) await runSetup(setup, worktree, parent.root);
 
-  const settled = setup || sparse ? await captureWhole(own!) : undefined;
+  const settled = setup || sparse || files.tree !== now.tree ? await captureWhole(own!) : undefined;
   await hideLinks(worktree, settled ? unseenFor(settled, 'link') : links);
   return settled ?? files;
 }
@@ -270,6 +307,8 @@ async function register(
     git(root, ['worktree', 'add', '--quiet', '--no-checkout', ...args]);
   const ref = `refs/heads/${branch}`;
   makeFolder(dirname(path));
+  // The setting may put worktrees inside a checkout, whose git must not see them.
+  if (!isWithin(realPath(dataPath()), path)) replaceFile(join(dirname(path), '.gitignore'), '*\n');
   if (await hasObject(root, ref)) return add(path, branch).then(() => ref);
   if (head) return add('--no-track', '-b', branch, path, head).then(() => head);
   // Before git 2.42 a worktree cannot start without a commit.

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { updateWorktree, type Worktree, worktreeAt } from '../ledger.ts';
+import { readLedger, updateWorktree, versionOf, type Worktree, worktreeAt } from '../ledger.ts';
 import { type Outcome, tryInGitFolder } from '../run.ts';
 import { forgetFolder } from '../shadow/capture.ts';
 import { asideOf, moveInto } from './ignored.ts';
@@ -46,11 +46,19 @@ export async function deleteFolder({ path, common }: Worktree): Promise<void> {
 }
 
 /** Deletes the branch unless it holds commits that no other branch has. Says whether it is gone. */
-export async function deleteIdleBranch({ common, branch, head }: Worktree): Promise<boolean> {
+export async function deleteIdleBranch({
+  common,
+  branch,
+  head,
+  landed,
+}: Worktree): Promise<boolean> {
   const run = (...args: string[]): Promise<Outcome> => tryInGitFolder(common, args);
   const ref = `refs/heads/${branch}`;
   if ((await run('rev-parse', '--verify', ref)).status !== 0) return true;
-  const others = [`--exclude=${branch}`, '--branches', ...(head ? [head] : [])];
+  const done = [head, versionOf(readLedger(), landed)?.commit].filter(
+    (commit) => commit !== undefined,
+  );
+  const others = [`--exclude=${branch}`, '--branches', ...done];
   const own = await run('rev-list', '-1', ref, '--not', ...others, '--');
   return own.status === 0 && !own.output && (await run('branch', '-D', branch)).status === 0;
 }

@@ -38,7 +38,7 @@ function neededAmong(ledger: Ledger, versions: Version[]): Set<Version | undefin
     for (const other of roots) if (other !== root) needed.add(sharedVersion(ledger, root, other));
     const worktree = ledger.worktrees.find(({ path }) => path === root);
     if (!worktree) continue;
-    needed.add(versionOf(ledger, worktree.start));
+    needed.add(versionOf(ledger, worktree.start)).add(versionOf(ledger, worktree.landed));
     for (const version of versionHistory(ledger, tipOf(ledger, root)))
       if (version.created_at >= worktree.created_at) needed.add(version);
   }

@@ -15,10 +15,9 @@ import {
 } from '../ledger.ts';
 import { type Repository, unpin } from '../repository.ts';
 import { git, tryInGitFolder } from '../run.ts';
-import { differences } from '../shadow/edits.ts';
 import { type Files, leftOutOf, unseenFor } from '../shadow/files.ts';
 import { sideAt } from '../sides.ts';
-import { workSince } from '../work.ts';
+import { lackedBy, originOf, unfinishedAt, workSince } from '../work/work.ts';
 import { withWriter } from '../write/writer.ts';
 import { trashOf } from './discard.ts';
 import { forgetWorktree } from './forget.ts';
@@ -38,6 +37,7 @@ export interface WorktreeContents {
   outside: string[];
   /** Its files now, where they could be read. */
   files?: Files;
+  commits?: Pick<Version, 'commit' | 'foundation'>;
 }
 
 const NOTHING = { unmerged: [], ignored: [], outside: [] };
@@ -52,18 +52,26 @@ export async function contentsOf(
   try {
     const side = await sideAt(path, ledger);
     if (!side && !existsSync(path)) return NOTHING;
+    // git worktree move has made it the user's own.
+    if (side && !side.removed && !existsSync(path))
+      return { ...NOTHING, unmerged: [`(moved to ${side.repository.root})`] };
     if (side?.root !== path) throw new Error('git no longer knows it as a worktree');
-    const { base, files, onDisk } = await workSince(safeVersion(ledger, worktree), side, side);
-    const changed = (await differences(base, files)).map((edit) => edit.path);
-    if (side.removed) return { ...NOTHING, unmerged: changed, files };
+    const parent = await originOf(worktree, ledger);
+    const work = await workSince(safeVersion(ledger, worktree), side, parent ?? side, ledger);
+    const { files, onDisk } = work;
+    const changed = (await isOnBranch(worktree, files)) ? [] : await lackedBy(parent, work);
+    const commits = { commit: side.head, foundation: work.foundation };
+    if (side.removed) return { ...NOTHING, unmerged: changed, files, commits };
 
     const ignored = ignoredSince(path, unseenFor(onDisk, 'ignored'), Date.parse(ready_at!), origin);
     const outside = [...leftOutOf(onDisk), ...(await changedSubmodules(side, onDisk))];
     const adrift = (await hasCommitsAdrift(worktree, side.repository))
       ? ['(commits on no branch)']
       : [];
+    const unfinished = await unfinishedAt(side);
+    if (unfinished) adrift.push(`(in the middle of ${unfinished})`);
     const unmerged = [...changed, ...outside, ...ignored.flatMap(({ named }) => named), ...adrift];
-    return { unmerged: [...new Set(unmerged)], ignored, outside, files };
+    return { unmerged: [...new Set(unmerged)], ignored, outside, files, commits };
   } catch (error) {
     return { ...NOTHING, unmerged: [`(unreadable: ${messageOf(error)})`] };
   }
@@ -94,7 +102,7 @@ export function removeWorktree(
     await refuseIfLocked(worktree);
 
     const { files, ignored, outside, unmerged } = contents;
-    const last = files && newVersion(files, [tipOf(ledger, path)]);
+    const last = files && newVersion(files, [tipOf(ledger, path)], contents.commits);
     const kept = ignored.filter(({ large }) => keepLarge || !large).map((entry) => entry.path);
     // A folder that could not be read may hold anything.
     const aside = files || unmerged.length === 0 ? [...kept, ...outside] : [''];
@@ -156,6 +164,11 @@ function safeVersion(ledger: Ledger, worktree: Worktree): Version {
   const shared = history.find((version) => version.tree && held.has(version));
   return shared ?? start;
 }
+
+const isOnBranch = async ({ branched, common }: Worktree, { tree }: Files): Promise<boolean> =>
+  branched?.tree === tree &&
+  (await tryInGitFolder(common, ['rev-parse', '--verify', `refs/heads/${branched.name}`]))
+    .status === 0;
 
 async function hasCommitsAdrift(worktree: Worktree, { root, head }: Repository): Promise<boolean> {
   if (!head || head === worktree.head) return false;

@@ -9,13 +9,8 @@ import { ignoredIn } from '../shadow/scan.ts';
 import { pathTest } from '../shadow/trees.ts';
 import { planWrite, wayBackTo } from '../write/plan.ts';
 import { withWriter } from '../write/writer.ts';
-import {
-  abandonWorktree,
-  createWorktree,
-  type EarlierFiles,
-  placeFor,
-  type WorktreeRequest,
-} from './create.ts';
+import { abandonWorktree, createWorktree, type EarlierFiles, placeFor } from './create.ts';
+import type { Equipment } from './equip.ts';
 
 export interface Scratch {
   root: string;
@@ -26,7 +21,7 @@ export interface Scratch {
 /** Lends a worktree that is set up as a fork's is, and starts with the parent's files as they are. */
 export async function withScratchWorktree<T>(
   parent: Repository,
-  request: Pick<WorktreeRequest, 'name' | 'setup'>,
+  request: Equipment & { name: string },
   work: (scratch: Scratch) => Promise<T>,
 ): Promise<T> {
   const place = await placeFor(parent, request.name);

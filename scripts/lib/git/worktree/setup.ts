@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { ForkmuxError } from '../../system/errors.ts';
 import { makeFolder, namesIn, readText, saveFile, unlessMissing } from '../../system/files.ts';
 import { shell } from '../../system/shell.ts';
@@ -7,11 +7,13 @@ import { harmless } from '../../system/text.ts';
 import { foldersAbove, statOf } from '../disk.ts';
 import type { Worktree } from '../ledger.ts';
 import { fields, git, gitFreeEnvironment, tryGit, withScratchFile } from '../run.ts';
+import { pathTest } from '../shadow/trees.ts';
 import { asideOf } from './ignored.ts';
+import { environmentIn } from './paths.ts';
 
 /** The ignored files that the folder's .worktreeinclude names. */
-export async function includedFiles(root: string, list = root): Promise<string[]> {
-  const file = join(list, '.worktreeinclude');
+async function includedFiles(root: string): Promise<string[]> {
+  const file = join(root, '.worktreeinclude');
   // Like git, this takes the patterns as bytes.
   const patterns = unlessMissing(() => fs.readFileSync(file, 'latin1'));
   if (!patterns) return [];
@@ -30,11 +32,30 @@ export async function includedFiles(root: string, list = root): Promise<string[]
   return ignoredAmong(root, named);
 }
 
-export async function copyIncluded(from: string, to: string): Promise<void> {
-  for (const path of await includedFiles(from)) {
-    if (!isVacant(to, path)) continue;
-    if (statOf(from, path)?.isSymbolicLink()) copyLinks(from, to, [path]);
-    else fs.cpSync(join(from, path), join(to, path), { mode: fs.constants.COPYFILE_FICLONE });
+export const copyIncluded = async (from: string, to: string): Promise<void> =>
+  copyFiles(from, to, await includedFiles(from));
+
+/** Copies files into places that are free. Where the disk can, a copy shares its original's blocks. */
+export function copyFiles(from: string, to: string, paths: string[]): void {
+  const links = paths.filter((path) => statOf(from, path)?.isSymbolicLink());
+  const made = new Set<string>();
+  const hasRoom = (path: string): boolean => {
+    if (made.has(dirname(path))) return !statOf(to, path);
+    if (!isVacant(to, path)) return false;
+    fs.mkdirSync(dirname(join(to, path)), { recursive: true });
+    return Boolean(made.add(dirname(path)));
+  };
+  for (const path of paths.filter((each) => statOf(from, each)?.isFile() && hasRoom(each)))
+    fs.copyFileSync(join(from, path), join(to, path), fs.constants.COPYFILE_FICLONE);
+
+  // A link within the project, as in node_modules/.bin, leads to the worktree's own file if it has one.
+  const copied = pathTest(links);
+  for (const path of links.filter(hasRoom)) {
+    const target = relative(from, resolve(from, dirname(path), fs.readlinkSync(join(from, path))));
+    const isOwn = !/^\.\.(\/|$)/.test(target) && (statOf(to, target) || copied(target));
+    if (isOwn)
+      fs.symlinkSync(relative(dirname(join(to, path)), join(to, target)) || '.', join(to, path));
+    else copyLinks(from, to, [path]);
   }
 }
 
@@ -96,7 +117,7 @@ export async function runSetup(command: string, worktree: Worktree, parent: stri
       cwd: worktree.path,
       stdio: ['ignore', output, output],
       env: {
-        ...gitFreeEnvironment(),
+        ...gitFreeEnvironment(environmentIn(worktree.path, process.env as Record<string, string>)),
         FORKMUX_FORK_NAME: worktree.name,
         FORKMUX_PARENT_DIR: parent,
       },

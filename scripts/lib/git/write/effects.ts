@@ -1,14 +1,16 @@
 import * as v from 'valibot';
 import { dropDraft, isDraft, isWaiting, sendDraft, withdraw } from '../../conversation/inbox.ts';
 import { addCheckpoint, CHECKPOINT, type Checkpoint } from '../checkpoints.ts';
-import { applyChange, type LedgerChange, updateLedger, VERSION } from '../ledger.ts';
+import { applyChange, type LedgerChange, updateLedger, VERSION, WORKTREE } from '../ledger.ts';
 import { MERGE, type MergeRecord, mergeStore } from '../merges.ts';
 import { REWIND, type Rewind, rewindStore } from '../rewinds.ts';
 import { DISCARD, type Discard, discardWorktree } from '../worktree/discard.ts';
+import { BRANCH_MOVE, type BranchMove, moveBranch } from './branch.ts';
 
 /** What becomes true once a write's files are all in place. Each part is safe to apply again. */
 export interface Effects {
   discard?: Discard;
+  branch?: BranchMove;
   ledger?: LedgerChange;
   merges?: RecordChange<MergeRecord>;
   rewinds?: RecordChange<Rewind>;
@@ -35,10 +37,12 @@ const remove = v.optional(v.array(text));
 
 export const EFFECTS: v.GenericSchema<unknown, Effects> = v.object({
   discard: v.optional(DISCARD),
+  branch: v.optional(BRANCH_MOVE),
   ledger: v.optional(
     v.object({
       versions: v.array(VERSION),
       tips: v.array(v.object({ root: text, version: text })),
+      worktree: v.optional(WORKTREE),
     }),
   ),
   merges: v.optional(v.object({ add: v.optional(MERGE), remove })),
@@ -49,6 +53,7 @@ export const EFFECTS: v.GenericSchema<unknown, Effects> = v.object({
 
 export async function applyEffects(effects: Effects): Promise<void> {
   const { discard, ledger, merges, rewinds, checkpoint, letters = [] } = effects;
+  if (effects.branch && !(await moveBranch(effects.branch))) return dropEffects(effects);
   if (ledger) await updateLedger((stored) => applyChange(stored, ledger));
   if (discard) await discardWorktree(discard);
   if (merges) await mergeStore().update((all) => (all.merges = changed(all.merges, merges)));

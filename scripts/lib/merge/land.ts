@@ -1,0 +1,348 @@
+import type { Caller } from '../conversation/caller.ts';
+import { draft } from '../conversation/inbox.ts';
+import { conclusionOf, type Turn } from '../conversation/model.ts';
+import type { Changes } from '../git/changes.ts';
+import { onCommit, readLedger, worktreeAt } from '../git/ledger.ts';
+import { type MergePlan, planMerge } from '../git/merge.ts';
+import { checkpointOf } from '../git/record.ts';
+import { findRepository, isBranchName, repositoryKey } from '../git/repository.ts';
+import type { Side } from '../git/sides.ts';
+import { mergeFavouringOurs } from '../git/three-way.ts';
+import { branchOf, type Commit, remoteOf, rivalBranch } from '../git/work/commits.ts';
+import { hasCommitHooks, passHooks } from '../git/work/hooks.ts';
+import { makeCommits, type NewCommit, planReplay, type Replay } from '../git/work/replay.ts';
+import { sharedWith, type Work } from '../git/work/work.ts';
+import { planBranchMove } from '../git/write/branch.ts';
+import { refuseObstacles } from '../git/write/plan.ts';
+import { withWriter } from '../git/write/writer.ts';
+import { nameOf } from '../live/source.ts';
+import { ForkmuxError, UsageError } from '../system/errors.ts';
+import { saveFile } from '../system/files.ts';
+import { dataPath } from '../system/paths.ts';
+import { harmless, listOf, oneLine, plural, shellLine } from '../system/text.ts';
+import { digestOf } from './digest.ts';
+import {
+  foldersOf,
+  forModel,
+  masked,
+  newsFor,
+  notesOnWork,
+  pairOf,
+  recordOf,
+  refuseMarkers,
+  unlandedWork,
+} from './pair.ts';
+
+export interface LandRequest {
+  /** By default, the caller's own fork. */
+  name?: string;
+  from?: string;
+  /** One commit in all. */
+  squash?: boolean;
+  /** For the commit of what is uncommitted, or the squashed one. */
+  message?: string;
+  /** Leave the commits on this new branch, and the parent as it is. */
+  branch?: string;
+  /** False skips the commit hooks. */
+  verify?: boolean;
+  dryRun?: boolean;
+}
+
+export interface Landed {
+  name: string;
+  id: string;
+  branch: string;
+  /** Oldest first. In a dry run, each is null. */
+  commits: (string | null)[];
+  subjects: string[];
+  /** In the parent's files. Null with `branch`. */
+  changes: Changes | null;
+  /** With `branch`: the commands that push it and open a pull request. */
+  commands: string[];
+  notes: string[];
+}
+
+/** Puts a fork's work on its parent's branch, or on a new one, as commits. */
+export async function land(request: LandRequest, caller: Caller): Promise<Landed> {
+  if (request.message?.trim() === '')
+    throw new UsageError('The message is empty. Give one, or leave -m out.');
+  const pair = await pairOf(request, caller);
+  const { liveTree, fork, parent } = pair;
+  const { dryRun, branch: apart } = request;
+  const name = nameOf(fork);
+  const common = worktreeAt(fork.cwd)?.common ?? (await findRepository(fork.cwd))?.common;
+
+  return withWriter(
+    common ?? fork.id,
+    async (write) => {
+      const folders = await foldersOf(pair);
+      if (!folders) {
+        throw new ForkmuxError(
+          'no_worktree',
+          `"${name}" has no worktree of its parent's repository, so its work cannot be told from its parent's. Commit it with git.`,
+        );
+      }
+      const { own, other } = folders;
+      const [news, current, first] = await Promise.all([
+        newsFor(liveTree.tree, fork, parent),
+        branchOf(other.repository),
+        planLanding(own, other, name, request),
+      ]);
+      const branch = await branchFor(apart, current, other, nameOf(parent));
+      let { plan } = first;
+      const { replay, onto, work } = first;
+      const wanted: NewCommit[] = [...replay.steps];
+      const isUncommitted = replay.final !== (replay.steps.at(-1)?.tree ?? replay.onto);
+      if (isUncommitted)
+        wanted.push({
+          tree: replay.final!,
+          message: await commitMessage(request, name, news.all, request.squash ? work.commits : []),
+        });
+      if (replay.final === replay.onto && wanted.every(({ commit }) => commit?.edits.length))
+        throw nothingToLand(name, branch, plan);
+
+      if (
+        isUncommitted &&
+        !dryRun &&
+        request.verify !== false &&
+        (await hasCommitHooks(own.repository))
+      ) {
+        const trees = await replay.inPlace();
+        const { tree, message } = await passHooks(own.repository, trees, wanted.pop()!.message!);
+        wanted.push({
+          tree: (await mergeFavouringOurs(own.repository.root, trees.after, tree, replay.final!))
+            .result,
+          message,
+        });
+        // A hook may have reformatted the fork's files, and the parent may have gone on meanwhile.
+        plan = await planFiles(own, other, name, request);
+      }
+
+      const subjects = wanted.map(
+        ({ commit, message = commit!.message }) => message.trim().split('\n')[0]!,
+      );
+      const landed: Landed = {
+        ...{ name, id: fork.id, branch, commits: wanted.map(() => null), subjects },
+        changes: apart ? null : plan.changes,
+        commands: apart
+          ? await publishing(own, branch, first.base ?? current, subjects.at(-1)!, news.all, dryRun)
+          : [],
+        notes: [
+          ...notesOnWork(fork, plan, caller),
+          ...(replay.entangled.length > 0
+            ? [
+                `It rewrote lines that it had got uncommitted, so those are committed too, in ${listOf(replay.entangled)}`,
+              ]
+            : []),
+          ...(request.message && !isUncommitted
+            ? [
+                'The message was not used, as all its work was committed. --squash makes one commit with it.',
+              ]
+            : []),
+        ],
+      };
+      if (dryRun) return landed;
+
+      const commits = await makeCommits(other.repository.root, onto, wanted);
+      const to = commits.at(-1)!;
+      const done = `${plural(commits.length, 'commit')} on the branch ${branch}`;
+      const toFork = draft(
+        fork.id,
+        `The user put this fork's work so far into ${done}, with forkmux. Its own files and branch are as they were.`,
+      );
+      const worktree = worktreeAt(own.root);
+      const letters = [{ to: fork.id, draft: toFork }];
+      const what = `the landing of "${name}"`;
+      if (apart) {
+        const text = `The user put the work of the fork "${name}" into ${done}, with forkmux. This conversation's files have not changed.`;
+        await write({
+          what,
+          branch: {
+            root: other.root,
+            ref: `refs/heads/${branch}`,
+            to,
+            reason: `forkmux land ${name}`,
+            index: [],
+          },
+          ledger: worktree && {
+            versions: [],
+            tips: [],
+            worktree: { ...worktree, branched: { name: branch, tree: plan.work.files.tree } },
+          },
+          letters: [...letters, { to: parent.id, draft: draft(parent.id, text) }],
+        });
+        return { ...landed, commits };
+      }
+
+      const digest = digestOf(fork, {
+        turns: news.turns,
+        code: 'merged',
+        files: plan.touched,
+        conflicts: [],
+        committed: done,
+      });
+      const move = await planBranchMove(other.repository, branch, to, `forkmux land ${name}`);
+      const letter = draft(parent.id, await forModel(digest, fork, parent));
+      const theirs = plan.ledger.tips.find(({ root }) => root === own.root)!.version;
+      for (const version of plan.ledger.versions) {
+        if (version.id === plan.versions.after) Object.assign(version, onCommit(to));
+        if (version.onto) version.onto = to;
+      }
+      await write({
+        ...{ what, plan, cwd: parent.cwd, branch: move },
+        ledger: { ...plan.ledger, worktree: worktree && { ...worktree, landed: theirs } },
+        merges: { add: { ...recordOf(fork, parent, news.turns), kind: 'land', letter } },
+        checkpoint: checkpointOf(parent.id, { ...other.repository, head: to }, plan.result),
+        letters: [...letters, { to: parent.id, draft: letter }],
+      });
+      return { ...landed, commits };
+    },
+    { dryRun },
+  );
+}
+
+interface Landing {
+  plan: MergePlan;
+  work: Work;
+  replay: Replay;
+  /** The commit that the new ones go on, and the ref that the fork was made from if it is that. */
+  onto: string | undefined;
+  base?: string;
+}
+
+async function planLanding(
+  own: Side,
+  other: Side,
+  name: string,
+  request: LandRequest,
+): Promise<Landing> {
+  const ledger = readLedger();
+  const plan = await planFiles(own, other, name, request);
+  const work = await unlandedWork(own, other, ledger, {
+    version: sharedWith(ledger, other, own),
+    work: plan.work,
+  });
+  const base = request.branch === undefined ? undefined : worktreeAt(own.root, ledger)?.base;
+  const onto = base ? work.foundation : other.head;
+  const replay = await planReplay(own.repository, work, onto, {
+    squash: request.squash,
+    uncommitted: true,
+    clashing: plan.conflicts,
+  });
+  if (replay.conflicts.length > 0) {
+    const squash =
+      !request.squash && plan.conflicts.length === 0
+        ? '--squash may get past that. Else run'
+        : 'Run';
+    throw conflictOf(name, replay.conflicts, squash);
+  }
+  return { plan, work, replay, onto, base };
+}
+
+async function planFiles(
+  own: Side,
+  other: Side,
+  name: string,
+  { branch }: LandRequest,
+): Promise<MergePlan> {
+  const plan = await planMerge(other.repository, own);
+  refuseMarkers(plan.marked, name);
+  if (branch !== undefined) return plan;
+  refuseObstacles(plan);
+  if (plan.conflicts.length > 0) throw conflictOf(name, plan.conflicts, 'Run');
+  return plan;
+}
+
+const conflictOf = (name: string, paths: string[], lead: string): ForkmuxError =>
+  new ForkmuxError(
+    'conflict',
+    `Nothing was changed: "${name}" conflicts with its parent in ${listOf(paths)}. ${lead} forkmux sync ${name} --conflicts, resolve them in the fork, and land again.`,
+  );
+
+function nothingToLand(name: string, branch: string, { edits }: MergePlan): ForkmuxError {
+  const rest =
+    edits.length > 0
+      ? ` What it has changed is nothing that git stores: forkmux merge ${name} brings that.`
+      : '';
+  return new ForkmuxError(
+    'nothing_to_land',
+    `There is nothing to land: "${name}" has no work of its own that ${branch} would lack.${rest}`,
+  );
+}
+
+async function branchFor(
+  asked: string | undefined,
+  current: string | undefined,
+  { repository }: Side,
+  parent: string,
+): Promise<string> {
+  if (asked === undefined && current) return current;
+  if (asked === undefined) {
+    throw new ForkmuxError(
+      'no_branch',
+      `"${parent}" is on no branch. Switch to one there, or name a new one with --branch.`,
+    );
+  }
+  if (!(await isBranchName(asked)))
+    throw new UsageError(
+      `git allows no branch named "${oneLine(asked)}". Choose another name.`,
+      'bad_name',
+    );
+  const rival = await rivalBranch(repository, asked);
+  if (!rival) return asked;
+  throw new ForkmuxError(
+    'name_taken',
+    `There is already a branch ${rival}. Choose another name, or delete it with git branch -D.`,
+  );
+}
+
+/** By default, what the fork was asked to do. */
+async function commitMessage(
+  { message }: LandRequest,
+  name: string,
+  turns: Turn[],
+  squashed: Commit[],
+): Promise<string> {
+  if (message) return `${message.replaceAll('\r\n', '\n').trim()}\n`;
+  const task = turns
+    .find(({ prompt }) => prompt.trim())
+    ?.prompt.trim()
+    .split('\n')[0];
+  const subject = task ? oneLine(await masked(task), 72) : `Work from the fork ${name}`;
+  const list = squashed.map((commit) => `* ${commit.message.split('\n')[0]}\n`).join('');
+  return `${subject}\n${list && `\n${list}`}`;
+}
+
+/** The body goes into a file, so that the commands are short and can be pasted. */
+async function publishing(
+  { repository, common }: Side,
+  branch: string,
+  base: string | undefined,
+  title: string,
+  turns: Turn[],
+  dryRun = false,
+): Promise<string[]> {
+  const body = dataPath('pull-requests', repositoryKey(common), `${encodeURIComponent(branch)}.md`);
+  const conclusions = turns.map((turn) => harmless(conclusionOf(turn)).trim()).filter(Boolean);
+  if (!dryRun)
+    saveFile(body, `${await masked(conclusions.slice(-MOST_CONCLUSIONS).join('\n\n'))}\n`);
+  const remote = await remoteOf(repository);
+  const target = base ? ['--base', base.replace(`${remote}/`, '')] : [];
+  return [
+    shellLine(['git', 'push', '--set-upstream', remote, branch]),
+    shellLine([
+      'gh',
+      'pr',
+      'create',
+      '--head',
+      branch,
+      ...target,
+      '--title',
+      title,
+      '--body-file',
+      body,
+    ]),
+  ];
+}
+
+const MOST_CONCLUSIONS = 8;
