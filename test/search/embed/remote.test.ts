@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { openEmbedder } from '../../../scripts/lib/search/embed/open.ts';
+import { ollamaAddress } from '../../../scripts/lib/search/embed/remote.ts';
 import { startEmbeddingApi } from '../../support/embedding-api.ts';
 import { modelFolder } from '../../support/embedding.ts';
 import { TOKEN } from '../../support/records.ts';
@@ -43,6 +44,34 @@ const withRealApi = (run) =>
     });
     await run(box, api).finally(api.stop);
   });
+
+test('OLLAMA_HOST is read as Ollama reads it', () => {
+  const cases = {
+    '': 'localhost:11434',
+    'gpu.example': 'gpu.example:11434',
+    ':8000': 'localhost:8000',
+    ' "gpu.example:80/ollama" ': 'gpu.example:80/ollama',
+    '::1': '[::1]:11434',
+    '[::1]:9': '[::1]:9',
+    'https://gpu.example': 'https://gpu.example',
+  };
+  for (const [host, address] of Object.entries(cases)) assert.is(ollamaAddress(host), address);
+});
+
+test(
+  'OLLAMA_HOST names the server, unless OLLAMA_URL does',
+  withApi(async (api, open) => {
+    for (const env of [
+      { OLLAMA_HOST: new URL(api.url).host },
+      { OLLAMA_HOST: 'not a host', OLLAMA_URL: api.url },
+    ]) {
+      Object.assign(process.env, env);
+      await (await open('ollama', { url: undefined })).embed(['a']);
+    }
+    for (const name of ['OLLAMA_HOST', 'OLLAMA_URL']) delete process.env[name];
+    assert.is(api.requests.length, 2);
+  }),
+);
 
 for (const provider of ['openai', 'ollama']) {
   test(

@@ -103,9 +103,9 @@ function targetOf({ provider, url }: Server): { url: string; headers: Record<str
   const headers = { 'content-type': 'application/json' };
   const under = (base: string, path: string): string =>
     `${base.includes('://') ? '' : 'http://'}${base.replace(/\/+$/, '')}${path}`;
-  const { OLLAMA_URL, OPENAI_BASE_URL, OPENAI_API_KEY: key } = process.env;
+  const { OLLAMA_URL, OLLAMA_HOST, OPENAI_BASE_URL, OPENAI_API_KEY: key } = process.env;
   if (provider === 'ollama')
-    return { url: under(url || OLLAMA_URL || 'localhost:11434', '/api/embed'), headers };
+    return { url: under(url || OLLAMA_URL || ollamaAddress(OLLAMA_HOST), '/api/embed'), headers };
 
   const base = url || OPENAI_BASE_URL;
   if (!key && !base) {
@@ -118,6 +118,15 @@ function targetOf({ provider, url }: Server): { url: string; headers: Record<str
     url: under(base || 'https://api.openai.com/v1', '/embeddings'),
     headers: key ? { ...headers, authorization: `Bearer ${key.trim()}` } : headers,
   };
+}
+
+/** As Ollama's own client reads `OLLAMA_HOST`: each part is optional, and only a scheme changes the port. */
+export function ollamaAddress(given = ''): string {
+  const host = given.trim().replace(/^["']|["']$/g, '');
+  if (host.includes('://')) return host;
+  const [, address = '', path] = /^([^/]*)(.*)/.exec(host)!;
+  const [, name, port] = /^(\[.*\]|[^:]*)(?::(\d*))?$/.exec(address) ?? ['', `[${address}]`];
+  return `${name || 'localhost'}:${port || 11434}${path}`;
 }
 
 function withoutKey(text: string): string {
