@@ -1,5 +1,5 @@
 import { type Command, defineCommand } from './lib/cli/command.ts';
-import { FILTER_OPTIONS, type FilterInput, filterOf } from './lib/cli/filters.ts';
+import { FILTER_OPTIONS, type FilterInput, filterOf, hitChoices } from './lib/cli/filters.ts';
 import { indexProgress } from './lib/cli/index-progress.ts';
 import { FROM } from './lib/cli/options.ts';
 import { runnerOf } from './lib/cli/run.ts';
@@ -7,8 +7,6 @@ import { detect } from './lib/search/detect.ts';
 import { rememberHits } from './lib/search/last-hits.ts';
 import type { Hit } from './lib/search/query/rank.ts';
 import { UsageError } from './lib/system/errors.ts';
-import { oneLine } from './lib/system/text.ts';
-import { asTyped } from './lib/ui/agents.ts';
 import { hitsText } from './lib/ui/hits.ts';
 
 export interface DetectInput extends FilterInput {
@@ -17,6 +15,7 @@ export interface DetectInput extends FilterInput {
   limit?: number;
   threshold?: number;
   keyword?: boolean;
+  file?: string;
   from?: string;
 }
 
@@ -27,11 +26,17 @@ export default defineCommand<DetectInput, Hit[]>({
   group: 'Find',
   slash: 'fork-detect',
   immediate: true,
+  quotes: true,
   aliases: ['search'],
   arguments: [{ usage: '[query]', description: 'what it was about, in plain words', text: true }],
   options: [
     { flags: '-q, --query <text>', description: 'the query, as an option' },
     ...FILTER_OPTIONS,
+    {
+      flags: '--file <path>',
+      description: 'only those that changed this file, or one in this folder',
+      complete: 'file',
+    },
     { flags: '-a, --all', description: 'every project, with none favoured' },
     {
       flags: '-n, --limit <count>',
@@ -49,24 +54,26 @@ export default defineCommand<DetectInput, Hit[]>({
   examples: [
     'forkmux detect that flaky websocket test',
     'forkmux detect ECONNRESET --project . --since 2w --keyword',
+    'forkmux detect --file src/auth.ts',
     'forkmux detect --json',
   ],
   async run(input, context) {
-    const { caller, interactive, note } = context;
-    const { query, all, limit, threshold, keyword } = input;
+    const { caller, interactive, note, say } = context;
+    const { query, all, limit, threshold, keyword, file } = input;
     if (query !== undefined && input.from !== undefined) {
       throw new UsageError('--from stands in for a query. Give one or the other.');
     }
     const progress = indexProgress(context);
     const options = {
       ...filterOf(all ? { ...input, project: undefined } : input, caller.cwd),
-      ...(all && { cwd: undefined }),
+      ...(all && { favour: false }),
+      file,
       ...{ limit, threshold, keyword, asker: caller.inHook ? undefined : caller.conversation?.id },
       onProgress: (done: number, total: number) => progress.show('reading', done, total),
     };
     const { hits, notes } = await (
-      query?.trim()
-        ? detect(query, options)
+      query?.trim() || (file !== undefined && input.from === undefined)
+        ? detect(query ?? '', options)
         : (await import('./lib/search/related.ts')).detectRelated(
             await (await import('./lib/resolve/resolve.ts')).findId(input.from, caller),
             options,
@@ -75,22 +82,16 @@ export default defineCommand<DetectInput, Hit[]>({
     notes.forEach((line) => note(line));
     rememberHits(hits, caller);
 
-    const hint = `\n\n${asTyped(caller, 'to', 'fork-to')} N forks one, and --at TURN from an earlier turn.`;
+    const hint = say(
+      '\n\nforkmux to N forks one, forkmux read N shows its passage, and forkmux attach N brings that here.',
+    );
     return {
       json: hits,
       text: (style) =>
         hits.length > 0
           ? hitsText(hits, style) + (interactive ? '' : hint)
           : 'No conversation matches.',
-      choices: (style) =>
-        hits.map(({ title }, at) => ({
-          label: `${style.cyan(`${at + 1}.`)} ${oneLine(title)}`,
-          actions: {
-            fork: `fork-to ${at + 1}`,
-            attach: `fork-attach ${at + 1}`,
-            read: `fork-history ${at + 1}`,
-          },
-        })),
+      choices: (style) => hitChoices(hits, style),
       async after() {
         if (!interactive || hits.length === 0) return;
         const hit = await (await import('./lib/ui/questions.ts')).pickHit(hits);

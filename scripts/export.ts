@@ -7,7 +7,7 @@ import { saveFile } from './lib/system/files.ts';
 import { shortPath, userPath } from './lib/system/paths.ts';
 import { harmless, plural } from './lib/system/text.ts';
 
-const FORMATS = ['json', 'markdown'] as const;
+const FORMATS = ['json', 'markdown', 'transcript'] as const;
 
 export default defineCommand<
   { id: string; output?: string; format?: (typeof FORMATS)[number] },
@@ -15,7 +15,7 @@ export default defineCommand<
 >({
   summary: 'Write a conversation as JSON or Markdown',
   details:
-    "The JSON has smart-fork's shape, so index --conversation reads it back. Secrets are not masked.",
+    "The JSON has smart-fork's shape, so index --conversation reads it back. transcript is the agent's own file, from the archive if need be. Secrets are not masked.",
   group: 'Find',
   arguments: [ANY_ID],
   options: [
@@ -32,16 +32,19 @@ export default defineCommand<
   ],
   examples: ['forkmux export 3f2a91c0 -o auth.json', 'forkmux export 3f2a91c0 --format markdown'],
   async run({ id, output, format }, { caller }) {
-    const { session, markdown } = await exportConversation(
+    const { session, markdown, transcript } = await exportConversation(
       findHistoryFile(await findId(id, caller)),
     );
     format ??= /\.(md|markdown)$/i.test(output ?? '') ? 'markdown' : 'json';
+    const own = format === 'transcript' ? await transcript() : undefined;
     const content = (): string =>
-      format === 'json' ? JSON.stringify(session, null, 2) : harmless(markdown());
+      format === 'json'
+        ? JSON.stringify(session, null, 2)
+        : harmless(own?.toString().trimEnd() ?? markdown());
     if (output === undefined || output === '-') return { json: session, text: content };
 
     const path = userPath(output, caller.cwd);
-    saveFile(path, `${content()}\n`);
+    saveFile(path, own ?? `${content()}\n`);
     const turns = session.conversationHistory.length;
     return {
       json: { id: session.id, path, format, turns },

@@ -35,7 +35,7 @@ export default defineCommand<FilterInput & { limit?: number }, Listed[]>({
       text(style) {
         if (shown.length === 0) return 'No conversation is indexed that fits.';
         const rows = shown.map((listed) => {
-          const { id, updated_at, provider, turns, title, tags, topics } = listed;
+          const { id, updated_at, provider, branch, turns, title, tags, topics } = listed;
           const about =
             tags.length > 0
               ? tags.map((tag) => `#${tag}`).join(' ')
@@ -46,11 +46,12 @@ export default defineCommand<FilterInput & { limit?: number }, Listed[]>({
             age(updated_at),
             provider,
             projectName(listed),
+            oneLine(branch ?? '', 20),
             String(turns),
             described,
           ];
         });
-        const head = ['ID', 'AGE', 'AGENT', 'PROJECT', 'TURNS', 'TITLE'].map(style.bold);
+        const head = ['ID', 'AGE', 'AGENT', 'PROJECT', 'BRANCH', 'TURNS', 'TITLE'].map(style.bold);
         return (
           table([head, ...rows]) +
           (hidden > 0 ? `\nAnd ${hidden} more, which a higher --limit lists.` : '')

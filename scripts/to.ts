@@ -2,17 +2,17 @@ import { defineCommand, type Result } from './lib/cli/command.ts';
 import { shown } from './lib/cli/folders.ts';
 import { type ForkInput, type ForkView, runFork } from './lib/cli/fork.ts';
 import { forkOptionsWithout, PROMPT } from './lib/cli/options.ts';
-import type { Caller } from './lib/conversation/caller.ts';
 import type { ForkRequest } from './lib/fork/request.ts';
 import { callerAt, isPaneId } from './lib/live/caller.ts';
 import { rememberOrigin } from './lib/navigate/back.ts';
-import { isHitNumber, lastHit } from './lib/search/last-hits.ts';
+import { isHitNumber, lastHit, type Remembered } from './lib/search/last-hits.ts';
 import { codeOf, UsageError } from './lib/system/errors.ts';
 import { nameFrom } from './lib/tree/names.ts';
 
 export default defineCommand<ForkInput & { id: string }, ForkView>({
   summary: 'Fork a past conversation and go there',
-  details: "The fork opens in that conversation's own folder. back returns.",
+  details:
+    "The fork opens in that conversation's own folder, and a hit of why at the turn that wrote the code. back returns.",
   group: 'Find',
   slash: 'fork-to',
   immediate: true,
@@ -20,7 +20,7 @@ export default defineCommand<ForkInput & { id: string }, ForkView>({
     {
       usage: '<id>',
       description:
-        "the number of a hit of the last detect, any conversation's id, or a fork's name",
+        "the number of a hit of the last detect or why, any conversation's id, or a fork's name",
       complete: 'node',
     },
     PROMPT,
@@ -45,13 +45,21 @@ export default defineCommand<ForkInput & { id: string }, ForkView>({
       );
     }
     const caller = callerAt(context.caller, from);
+    const hit = isHitNumber(id) ? lastHit(Number(id), context.caller) : undefined;
     const forkIn = (dir: string | undefined): Promise<Result<ForkView>> =>
       runFork(
-        { ...input, ...sourceAndName(id, context.caller), dir, go: true },
+        { ...input, ...(hit ? forkOfHit(hit, input.at) : { from: id }), dir, go: true },
         { ...context, caller: { ...caller, inHook: context.caller.inHook } },
         ({ node }, plan) => rememberOrigin(node.id, plan, caller),
       );
     return forkIn(input.dir).catch(async (error: unknown) => {
+      if (
+        codeOf(error) === 'no_folder' &&
+        input.dir === undefined &&
+        hit?.author &&
+        input.prompt !== '-'
+      )
+        return forkIn(hit.author.folder);
       const mayAsk = context.interactive && input.dir === undefined && input.prompt !== '-';
       if (codeOf(error) !== 'no_folder' || !mayAsk) throw error;
       const { askYes } = await import('./lib/ui/questions.ts');
@@ -62,8 +70,9 @@ export default defineCommand<ForkInput & { id: string }, ForkView>({
 });
 
 /** A fork of a hit is named after its title. Here a number is a hit even if a fork has it as its name. */
-function sourceAndName(ref: string, caller: Caller): Pick<ForkRequest, 'from' | 'nameLike'> {
-  if (!isHitNumber(ref)) return { from: ref };
-  const { id, title } = lastHit(Number(ref), caller);
-  return { from: id, nameLike: nameFrom(title.toLowerCase()) };
+function forkOfHit(
+  { id, title, turn, author }: Remembered,
+  at?: string,
+): Pick<ForkRequest, 'from' | 'nameLike' | 'at'> {
+  return { from: id, nameLike: nameFrom(title.toLowerCase()), at: at ?? (author && String(turn)) };
 }

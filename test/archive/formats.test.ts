@@ -50,7 +50,7 @@ test(
     ];
     for (const [name, ...commands] of cases) {
       const path = dataFile(box, name);
-      box.write(path, { ...JSON.parse(fs.readFileSync(path, 'utf8')), version: 2 });
+      box.write(path, { ...JSON.parse(fs.readFileSync(path, 'utf8')), version: 9 });
       const before = contents();
       for (const args of commands)
         assert.is((await refusal(box, args)).code, 'newer_format', args[0]);
@@ -62,11 +62,11 @@ test(
 test(
   'a copy of a newer version is not written over while its transcript goes on',
   withFixture(async (box) => {
-    const manifest = box.write(dataFile(box, 'archive', ARCHIVED, 'copy.json'), { version: 2 });
+    const manifest = box.write(dataFile(box, 'archive', ARCHIVED, 'copy.json'), { version: 9 });
     said(box, 'Net the cherries', { id: ARCHIVED });
     assert.is((await hits(box, 'cherries'))[0].id, ARCHIVED);
     assert.match((await box.json(['status'])).problems[0], 'from a newer forkmux');
-    assert.is(fs.readFileSync(manifest, 'utf8'), '{"version":2}');
+    assert.is(fs.readFileSync(manifest, 'utf8'), '{"version":9}');
   }),
 );
 

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { parseJson } from '../../scripts/lib/system/files.ts';
 
-/** The unpacked corpus: `claude/`, `codex/` and `queries.jsonl`. */
+/** The unpacked corpus: `claude/`, `codex/`, `queries.jsonl`, `lines.jsonl` and `repos/*.bundle`. */
 export const corpus = process.env.FORKMUX_CORPUS;
 
 /** Where built indexes and the tenfold corpus stay between runs. Without it they are built anew. */
@@ -23,12 +24,53 @@ export const transcriptsIn = (folder) =>
       .map((name) => join(agent, name)),
   );
 
-export const queries = () =>
+const rowsIn = (name) =>
   fs
-    .readFileSync(join(corpus, 'queries.jsonl'), 'utf8')
+    .readFileSync(join(corpus, name), 'utf8')
     .trim()
     .split('\n')
     .map((line) => JSON.parse(line));
+
+export const queries = () => rowsIn('queries.jsonl');
+export const labelledLines = () => rowsIn('lines.jsonl');
+
+/** Labels are parted by conversation, since those of one conversation are much alike. */
+export const isHeldOut = ({ sessions }) => parseInt(sessions[0].at(-1), 16) % 2 === 1;
+
+/**
+ * Writes the corpus with each verbatim query taken out of the conversations that it should find:
+ * the command that made the commit, and any line that quotes it. Others still list it.
+ */
+export function writeWithoutQueries(folder) {
+  for (const name of transcriptsIn(corpus)) {
+    const starts = queries()
+      .filter(({ verbatim, sessions }) => verbatim && sessions.some((id) => name.includes(id)))
+      .map(({ query }) =>
+        query
+          .replace(/ \(#\d+\)$/, '')
+          .slice(0, 50)
+          .toLowerCase(),
+      );
+    const has = (text) => starts.some((start) => text.toLowerCase().includes(start));
+    const without = (key, value) => {
+      if (typeof value !== 'string' || !has(value)) return value;
+      if (/^(command|arguments|input)$/.test(key)) return '';
+      return value
+        .split('\n')
+        .filter((line) => !has(line))
+        .join('\n');
+    };
+    const records = fs
+      .readFileSync(join(corpus, name), 'utf8')
+      .split('\n')
+      .flatMap((line) => parseJson(line) ?? []);
+    fs.mkdirSync(dirname(join(folder, name)), { recursive: true });
+    fs.writeFileSync(
+      join(folder, name),
+      records.map((record) => `${JSON.stringify(record, without)}\n`).join(''),
+    );
+  }
+}
 
 /**
  * Ten times the corpus, indexed by keyword. Gives its folder and the variables for it.

@@ -5,10 +5,10 @@ import { scopeOf } from '../../scripts/lib/search/query/scope.ts';
 import { termsOf } from '../../scripts/lib/search/query/terms.ts';
 import { Index } from '../../scripts/lib/search/store/database.ts';
 import { openMeaning } from '../../scripts/lib/search/vectors/meaning.ts';
-import { queries } from './corpus.ts';
+import { isHeldOut, queries } from './corpus.ts';
 import { NONSENSE, UNRELATED } from './unanswerable.ts';
 
-const TARGETS = { 'reworded@1': 0.5, 'reworded@5': 0.75, 'verbatim@1': 0.93 };
+const TARGETS = { 'reworded@1': 0.5, 'reworded@5': 0.75, 'verbatim@1': 0.95 };
 
 const index = new Index();
 const scope = scopeOf(index, {});
@@ -27,11 +27,11 @@ async function hitsFor(query) {
 const answers = [];
 for (const query of queries()) answers.push({ ...query, hits: await hitsFor(query.query) });
 
-function figures(method, { half, withForks } = {}) {
+function figures(method, { heldOut, withForks } = {}) {
   const rate = (isVerbatim, k) => {
     const asked = answers
       .filter(({ verbatim }) => verbatim === isVerbatim)
-      .filter((_, at) => half === undefined || at % 2 === half);
+      .filter((answer) => heldOut === undefined || isHeldOut(answer) === heldOut);
     const found = asked.filter(({ hits, sessions }) =>
       hits[method]
         .slice(0, k)
@@ -59,8 +59,10 @@ function print(name, rates, targets) {
 print('keywords', figures('keywords'));
 print('vectors', figures('vectors'));
 print('fusion', figures('fusion'), TARGETS);
-print('fusion, tuning half', figures('fusion', { half: 0 }));
-print('fusion, other half', figures('fusion', { half: 1 }));
+for (const method of ['keywords', 'fusion']) {
+  print(`${method}, tuning part`, figures(method, { heldOut: false }));
+  print(`${method}, held-out part`, figures(method, { heldOut: true }));
+}
 print('fusion, with folded forks', figures('fusion', { withForks: true }));
 
 for (const [name, texts] of Object.entries({ nonsense: NONSENSE, unrelated: UNRELATED })) {

@@ -6,7 +6,7 @@ import { installModel } from '../support/embedding.ts';
 import { corpus, corpusEnv, keptFolder } from './corpus.ts';
 
 export const openIndex = (env) =>
-  new DatabaseSync(join(env.XDG_CACHE_HOME, 'forkmux/index/v1/index.sqlite'));
+  new DatabaseSync(join(env.XDG_CACHE_HOME, 'forkmux/index/v2/index.sqlite'));
 
 /** The corpus, indexed by keyword, with a model at hand. Gives the variables for it. */
 export async function readCorpus(box, state, model = 'english') {

@@ -81,7 +81,7 @@ test(
       /Archive +2 conversations[^]*Related to this conversation\s+1\. The kumquat harvest/,
     );
     await pane.type(`/fork-detect what's that "citrus`);
-    await pane.shows(/1\. Fruit that's secret[^]*«citrus»[^]*\/fork-to N/);
+    await pane.shows(/1\. Fruit that's secret[^]*citrus[^]*\/fork-to N/);
     assert.is(box.model.requests.length, 1);
   }),
 );

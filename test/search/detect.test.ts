@@ -121,7 +121,7 @@ test(
     const [hit, ...others] = await hits(box, 'websocket drops');
     assert.equal([hit.id, others], [parent.id, []]);
     assert.equal(hit.forks.map(({ id }) => id).sort(), forks.map(({ id }) => id).sort());
-    assert.is(await chunks(), before + 10);
+    assert.is(await chunks(), before + 20);
     assert.equal(await found(box, 'idea7'), [forks[7].id]);
     assert.match((await box.run(['detect', 'websocket'])).stdout, '+10 forks');
   }),
@@ -161,7 +161,7 @@ test(
     const family = '👩‍👩‍👧';
     said(box, `${family.repeat(300)} tangerine ${family.repeat(300)}`);
     const [hit] = await hits(box, 'second');
-    assert.equal([hit.id, hit.snippet], [id, 'first second red nul Done.']);
+    assert.equal([hit.id, hit.snippet], [id, 'first second red nul']);
     assert.equal(await found(box, '尾巴'), [id]);
     const { conversationHistory } = await box.json(['export', id]);
     assert.is(conversationHistory[1].userMessage.content, `${'语'.repeat(200_000)}尾巴`);
@@ -230,6 +230,29 @@ test(
     assert.equal(ids(await box.json(['detect', '--from', current.id])), [related]);
     assert.equal(ids((await box.json(['status', '--from', current.id])).related), [related]);
     assert.is((await refusal(box, ['detect'])).code, 'no_conversation');
+  }),
+);
+
+test(
+  'a conversation about a subject beats one that only listed its commit, and weak words are not marked',
+  inSandbox(async (box) => {
+    const about = logIn(box);
+    about.turn('Uploads keep failing on a timeout', 'Each upload now has a retry after a timeout.');
+    const lister = logIn(box);
+    lister.user('Center the logo');
+    lister.call('a', { command: 'git log --oneline' });
+    lister.result('a', 'ab12cd3 Retry uploads after a timeout\nfe45dc6 Start');
+    const ids = [about.save().id, lister.save().id];
+    assert.equal(await found(box, 'Retry uploads after a timeout'), [ids[0]]);
+    assert.equal(await found(box, 'ab12cd3'), [ids[1]]);
+
+    said(
+      box,
+      Array.from({ length: 30 }, (_, at) => `fix number ${at}`),
+    );
+    said(box, 'That thing kept breaking, so fix it, because the websocket closes');
+    const [hit] = await hits(box, 'the thing we kept trying to fix because of the websocket');
+    assert.equal(marked(hit), ['websocket']);
   }),
 );
 

@@ -65,14 +65,14 @@ for (const fault of FAULTS) {
     inSandbox(async (box) => {
       const { id, path, log } = said(box, 'the oldest turn');
       await box.json(INDEX_ALL);
-      const copy = () =>
-        gunzipSync(fs.readFileSync(dataFile(box, 'archive', id, `${id}.jsonl.gz`))).toString();
+      const packed = dataFile(box, 'archive', id, `${id}.jsonl.gz`);
+      const copy = () => gunzipSync(fs.readFileSync(packed)).toString();
       await atEachStep(fault, async (run, at) => {
-        const before = copy();
+        const before = fs.readFileSync(packed);
         log.turn(`word${at}`);
         log.save();
         const { stdout, stderr, exitCode, struck } = await run(box, INDEX_ALL);
-        assert.ok(copy().startsWith(before));
+        assert.ok(fs.readFileSync(packed).subarray(0, before.length).equals(before));
         if (exitCode === 1 && struck) assert.match(stderr, /Free some space|writable/, stdout);
         assert.equal(await found(box, `word${at}`), [id]);
         assert.equal((await box.json(INDEX_ALL)).problems, []);

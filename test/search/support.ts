@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { claudeLog, codexLog } from '../support/records.ts';
 
-export const indexFile = (box) => join(box.home, '.cache/forkmux/index/v1/index.sqlite');
+export const indexFile = (box) => join(box.home, '.cache/forkmux/index/v2/index.sqlite');
 export const dataFile = (box, ...parts) => join(box.home, '.local/share/forkmux', ...parts);
 
 export const logIn = (box, options) => claudeLog({ home: box.home, cwd: box.project, ...options });

@@ -7,6 +7,8 @@ import type {
   Point,
   Provider,
   ReadOptions,
+  ToolCall,
+  ToolResult,
   Transcript,
 } from '../conversation/model.ts';
 import type { PathMap } from '../git/worktree/paths.ts';
@@ -15,6 +17,7 @@ import type { Launch } from '../tree/node.ts';
 import type { Filing } from './filing.ts';
 import type { HookProtocol } from './hook.ts';
 import type { AgentSetup } from './setup.ts';
+import type { Work } from './work.ts';
 
 /** All that forkmux knows of one vendor's client. No code outside `agents/` asks which one it has. */
 export interface Agent extends Transcripts, Client, Forking {
@@ -51,6 +54,10 @@ interface Transcripts {
   pathsEditedBy?(call: Entry & { kind: 'tool_call' }): string[];
   /** What forkmux has told its model, each with the offset at which the transcript has it. */
   lettersIn?(path: string, limit?: number): Promise<{ text: string; bytes: number }[]>;
+  /** What a tool call wrote or ran. A call that was refused or failed to edit did nothing. */
+  workOf?(call: ToolCall, result: ToolResult | undefined): Work;
+  /** What a line of a transcript has in common with its copy in a fork, and with no other line. */
+  recordKey?(line: string): string | undefined;
   /** What it reads by itself in one folder, each with its place in another. */
   memoryFiles?(from: string, to: string): [string, string][];
   /** For a client that files each conversation under a folder. Only those can be moved. */

@@ -5,21 +5,26 @@ import { isWithin } from '../system/paths.ts';
 import { readConversation, readHeader } from './read.ts';
 import { agentOf, AGENTS } from './registry.ts';
 
-/** The conversations held in a folder and, with `below`, in those under it. It need not exist. */
+/** The conversations held in these folders and, with `below`, in those under them. None need exist. */
 export async function conversationsIn(
-  folder: string,
+  given: string | string[],
   below = false,
 ): Promise<(Header & { cwd: string })[]> {
+  const folders = [given].flat();
   const found = [];
   for (const { filing, transcripts } of Object.values(AGENTS)) {
     // A client that files them in any other way has to have each one opened.
-    for (const transcript of filing?.transcriptsUnder(folder) ?? transcripts()) {
-      const isOwn = filing?.isFiledUnder(transcript, folder);
-      if (filing && !isOwn && !below) continue;
+    const all = filing
+      ? folders.flatMap((folder) => filing.transcriptsUnder(folder))
+      : transcripts();
+    for (const transcript of new Map(all.map((each) => [each.path, each])).values()) {
+      const own = folders.find((folder) => filing?.isFiledUnder(transcript, folder));
+      if (filing && !own && !below) continue;
       const header = await readHeader(transcript).catch((error: unknown) => warn(messageOf(error)));
       if (!header || header.subagentOf) continue;
-      const cwd = (filing ? await filedUnder(header) : header.cwd) ?? (isOwn ? folder : '');
-      if (below ? isWithin(folder, cwd) : cwd === folder) found.push({ ...header, cwd });
+      const cwd = (filing ? await filedUnder(header) : header.cwd) ?? own ?? '';
+      if (folders.some((folder) => (below ? isWithin(folder, cwd) : cwd === folder)))
+        found.push({ ...header, cwd });
     }
   }
   return found;

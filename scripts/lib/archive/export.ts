@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { contentOf } from '../agents/jsonl/content.ts';
 import type { Entry, Provider } from '../conversation/model.ts';
 import { oneLine } from '../system/text.ts';
 import type { HistoryFile } from './history-files.ts';
@@ -23,6 +25,8 @@ export interface ExportedSession {
 export interface Exported {
   session: ExportedSession;
   markdown(): string;
+  /** The bytes of the file that it is read from, unpacked. */
+  transcript(): Promise<Buffer>;
 }
 
 /** A whole conversation, from wherever it is kept. */
@@ -58,7 +62,7 @@ export async function exportConversation(source: HistoryFile): Promise<Exported>
         ...entries.map(entryMarkdown),
       ]),
     ].join('\n\n');
-  return { session, markdown };
+  return { session, markdown, transcript: () => buffer(contentOf(loaded.conversation.path)) };
 }
 
 function entryMarkdown(entry: Entry): string {

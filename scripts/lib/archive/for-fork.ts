@@ -1,3 +1,5 @@
+import { basename, join } from 'node:path';
+import { basePathOf, contentOf } from '../agents/jsonl/content.ts';
 import { agentOf } from '../agents/registry.ts';
 import type { Transcript } from '../conversation/model.ts';
 import { cachePath } from '../system/paths.ts';
@@ -27,3 +29,19 @@ export async function transcriptToFork(
   agentOf(provider).write({ id, cwd: cwd ?? process.cwd(), title, turns }, convertedPath(id));
   return { transcript: { provider, id, path: convertedPath(id) }, cwd: cwd ?? '' };
 }
+
+/** Files that can be copied elsewhere. One that is a delta of another in the archive is made whole. */
+export async function standalone<T extends { path: string }>(id: string, parts: T[]): Promise<T[]> {
+  const whole: T[] = [];
+  for (const part of parts) {
+    const path = (await basePathOf(part.path))
+      ? join(wholeFolder(id), basename(part.path))
+      : part.path;
+    if (path !== part.path)
+      await (await import('./pack.ts')).pack(() => contentOf(part.path), path);
+    whole.push({ ...part, path });
+  }
+  return whole;
+}
+
+export const wholeFolder = (id: string): string => cachePath('seeds', id);

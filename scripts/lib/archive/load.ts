@@ -1,10 +1,11 @@
 import { readConversation } from '../agents/read.ts';
 import { agentOf } from '../agents/registry.ts';
-import type { Conversation } from '../conversation/model.ts';
+import { headlineOf, tellingLine } from '../conversation/headline.ts';
+import { conclusionOf, type Conversation, type ReadOptions } from '../conversation/model.ts';
 import { codeOf, ForkmuxError, messageOf } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import type { HistoryFile } from './history-files.ts';
-import { hasIntactCopy, partPath, readCopy, transcriptOf } from './manifest.ts';
+import { type Copy, hasIntactCopy, partPath, readCopy, transcriptOf } from './manifest.ts';
 import type { Labels } from './notes.ts';
 import { conversationFromSession } from './smart-fork/convert.ts';
 import { readSession } from './smart-fork/session.ts';
@@ -14,19 +15,19 @@ export interface Loaded {
   conversation: Conversation;
   summary?: string;
   tags: string[];
+  /** For one that is read from the archive. */
+  copy?: Copy;
 }
 
-export async function loadHistoryFile({
-  id,
-  origin,
-  provider,
-  path,
-}: HistoryFile): Promise<Loaded> {
-  if (origin === 'archive') return { conversation: await readArchived(id), tags: [] };
+export async function loadHistoryFile(
+  { id, origin, provider, path }: HistoryFile,
+  options: ReadOptions = {},
+): Promise<Loaded> {
+  if (origin === 'archive') return readArchived(id, options);
   if (provider) {
-    const own = await readConversation({ id, provider, path });
+    const own = await readConversation({ id, provider, path }, options);
     const isEmptied = own.turns.length === 0 && hasIntactCopy(id);
-    return { conversation: isEmptied ? await readArchived(id) : own, tags: [] };
+    return isEmptied ? readArchived(id, options) : { conversation: own, tags: [] };
   }
   const session = readSession(path);
   const conversation = conversationFromSession(session, { id, path });
@@ -37,19 +38,28 @@ export async function loadHistoryFile({
 export function labelled(
   loaded: Loaded,
   own: Labels | undefined,
+  headline = headlineOf(loaded.conversation.turns),
 ): { title: string; tags: string[]; summary?: string } {
   const { summary = loaded.summary, tags = loaded.tags } = own ?? {};
   const { title, turns, id } = loaded.conversation;
-  const opening = turns.find(({ prompt }) => prompt)?.prompt ?? id;
-  return { title: summary || title || oneLine(opening, 100), tags, summary };
+  const opening = (): string | undefined =>
+    turns.map((turn) => tellingLine(conclusionOf(turn))).find(Boolean) ??
+    turns.find(({ prompt }) => prompt)?.prompt;
+  return {
+    title: summary || title || oneLine(headline?.text ?? opening() ?? id, 100),
+    tags,
+    summary,
+  };
 }
 
 /** The reader cannot tell all from a copy: it is filed elsewhere, and has no list of names. */
-async function readArchived(id: string): Promise<Conversation> {
+async function readArchived(id: string, options: ReadOptions): Promise<Loaded> {
   const copy = readCopy(id);
   if (!copy) throw new ForkmuxError('unknown_id', `${id} has just left the archive.`);
-  const conversation = await readConversation(transcriptOf(copy)).catch((error: Error) => {
+  const read = (): Promise<Conversation> => readConversation(transcriptOf(copy), options);
+  const conversation = await read().catch(async (error: Error) => {
     if (codeOf(error) !== 'unreadable') throw error;
+    if (await (await import('./pack.ts')).dropTornEnds(copy)) return read();
     throw new ForkmuxError(
       'damaged_file',
       `The archived copy ${transcriptOf(copy).path} is damaged: ${messageOf(error.cause)}. Restore it from a backup, or drop it with forkmux forget ${id}.`,
@@ -58,5 +68,9 @@ async function readArchived(id: string): Promise<Conversation> {
   const subagents = Object.keys(copy.files)
     .filter((name) => agentOf(copy.provider).isSubagentLog?.(name))
     .map((name) => partPath(id, name));
-  return { ...conversation, cwd: copy.cwd, title: copy.title, subagents };
+  return {
+    conversation: { ...conversation, cwd: copy.cwd, title: copy.title, subagents },
+    tags: [],
+    copy,
+  };
 }

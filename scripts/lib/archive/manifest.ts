@@ -1,4 +1,4 @@
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Transcript } from '../conversation/model.ts';
@@ -13,6 +13,8 @@ const PACKED = v.object({
   packed: v.number(),
   /** Tells whether the original has only grown since. */
   fingerprint: v.string(),
+  /** The copy and part that it is a delta of. */
+  base: v.optional(v.object({ id: v.string(), name: v.string() })),
 });
 
 /** Describes the folder that holds one conversation's files, each as `<its own name>.gz`. */
@@ -22,6 +24,10 @@ const COPY = v.object({
   cwd: v.optional(v.string()),
   title: v.optional(v.string()),
   updated_at: v.optional(v.string()),
+  /** What the disk no longer tells once transcript and worktree are gone. */
+  born: v.optional(v.number()),
+  project: v.optional(v.string()),
+  place: v.optional(v.string()),
   /** Where the agent kept the transcript. */
   original: v.string(),
   /** The transcript's name among `files`. */
@@ -36,7 +42,12 @@ export const copyFolder = (id: string): string => dataPath('archive', id);
 
 export const manifestPath = (id: string): string => join(copyFolder(id), 'copy.json');
 
-const FORMAT: Format<Copy> = { migrations: [], schema: COPY, damaged: 'damaged_file' };
+/** In version 2 a part can be a delta, which an older forkmux would misread. */
+const FORMAT: Format<Copy> = {
+  migrations: [(copy) => copy],
+  schema: COPY,
+  damaged: 'damaged_file',
+};
 
 export const manifestStore = (id: string): Store<Copy> => new Store(manifestPath(id), FORMAT);
 
@@ -61,21 +72,22 @@ export function transcriptOf({ provider, id, transcript }: Copy): Transcript {
 export function isIntact({ id, files }: Copy, name: string): boolean {
   const part = statSync(partPath(id, name), { throwIfNoEntry: false });
   if (!part || part.size !== files[name]?.packed) return false;
-  return part.mtimeMs <= statSync(manifestPath(id)).mtimeMs;
+  const { base } = files[name];
+  return (
+    part.mtimeMs <= statSync(manifestPath(id)).mtimeMs &&
+    (!base || hasIntactCopy(base.id, base.name))
+  );
 }
 
-/** Whether there is a copy of this conversation, with an intact transcript. */
-export function hasIntactCopy(id: string): boolean {
+/** Whether there is a copy of this conversation, with an intact transcript or other part. */
+export function hasIntactCopy(id: string, name?: string): boolean {
   try {
     const copy = readCopy(id);
-    return copy !== undefined && isIntact(copy, copy.transcript);
+    return copy !== undefined && isIntact(copy, name ?? copy.transcript);
   } catch {
     return false;
   }
 }
-
-export const removeCopy = (id: string): void =>
-  rmSync(copyFolder(id), { recursive: true, force: true });
 
 /** Each copy that can be read, with its size on disk. */
 export function listCopies(): (Copy & { size: number })[] {

@@ -1,65 +1,123 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, relative } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { createGunzip, gzip } from 'node:zlib';
 import { contentOf } from '../agents/jsonl/content.ts';
-import { makeFolder, readPart } from '../system/files.ts';
-import type { Packed } from './manifest.ts';
+import { encode, pairLines } from '../agents/jsonl/delta.ts';
+import { agentOf } from '../agents/registry.ts';
+import type { Provider } from '../conversation/model.ts';
+import { bestEffort } from '../system/errors.ts';
+import { makeFolder, sizeOf } from '../system/files.ts';
+import { fingerprint } from './fingerprint.ts';
+import { type Copy, copyUnlessDamaged, type Packed, partPath } from './manifest.ts';
 
-const BLOCK = 8 << 20;
-const EDGE = 4096;
+const BLOCK = 4 << 20;
+/** Less than this is not worth depending on another copy for. */
+const LEAST_SHARED = 64 * 1024;
 
-const compress = (block: Buffer): Promise<Buffer> =>
-  promisify(gzip)(block, { level: 1, chunkSize: Math.max(block.length >> 1, 1024) });
+/** Gives a file's content, and can be asked again. */
+export type Content = () => AsyncIterable<Buffer>;
+
+/** A part of another copy, which may have much of the same history. */
+export interface Base {
+  id: string;
+  name: string;
+  provider: Provider;
+}
 
 /**
- * Makes `to` a gzip of the first `limit` bytes of `from`. Where `from` has only grown, only the
- * new bytes are compressed, as a further gzip member. `to` is replaced whole or not at all.
+ * Writes a part anew, as a delta of `base` if the two have enough in common. It is replaced whole
+ * or not at all.
  */
-export async function packFile(
-  from: string,
+export async function pack(
+  content: Content,
   to: string,
-  earlier: Packed | undefined,
-  limit = Infinity,
-): Promise<Packed> {
-  const isPlain = !/\.jsonl\.(zst|gz)$/.test(from);
-  const size = Math.min(fs.statSync(from).size, limit);
-  const start =
-    earlier && isPlain && earlier.fingerprint === fingerprint(from, earlier.bytes)
-      ? earlier.bytes
-      : 0;
-  if (start > 0 && start >= size) return earlier!;
-
+  base?: Base,
+): Promise<Omit<Packed, 'fingerprint'>> {
+  let bytes = 0;
+  async function* counted(): AsyncGenerator<Buffer> {
+    for await (const chunk of content()) {
+      bytes += chunk.length;
+      yield chunk;
+    }
+  }
+  const shared = base && (await sharedWith(content, base, dirname(to)));
   const draft = `${to}.draft`;
   makeFolder(dirname(to));
   try {
-    if (start > 0) fs.copyFileSync(to, draft, fs.constants.COPYFILE_FICLONE);
-    else fs.writeFileSync(draft, '', { mode: 0o600 });
-    let bytes = start;
-    for await (const block of isPlain ? blocksOf(from, start, size) : contentOf(from, limit)) {
-      await fs.promises.appendFile(draft, await compress(block), { flush: true });
-      bytes += block.length;
-    }
+    fs.writeFileSync(draft, '', { mode: 0o600 });
+    await addMembers(shared ? encode(counted(), shared) : counted(), draft);
     fs.renameSync(draft, to);
-    return { bytes, packed: fs.statSync(to).size, fingerprint: fingerprint(from, bytes) };
   } finally {
     fs.rmSync(draft, { force: true });
   }
+  return { bytes, packed: sizeOf(to), ...(shared && { base: { id: base.id, name: base.name } }) };
 }
 
-/** At least one block, since an empty file is not valid gzip. */
-function* blocksOf(path: string, start: number, end: number): Generator<Buffer> {
-  do yield readRange(path, start, Math.min((start += BLOCK), end));
-  while (start < end);
+/** Adds to a part what its original has gained, up to `size`. What it holds is not touched. */
+export async function extend(
+  from: string,
+  to: string,
+  part: Packed,
+  size: number,
+): Promise<Packed> {
+  try {
+    await addMembers(contentOf(from, size, part.bytes), to);
+  } catch (error) {
+    bestEffort(() => fs.truncateSync(to, part.packed));
+    throw error;
+  }
+  return { ...part, bytes: size, packed: sizeOf(to), fingerprint: fingerprint(from, size) };
 }
 
-function fingerprint(path: string, bytes: number): string {
-  return createHash('sha1')
-    .update(readRange(path, 0, Math.min(EDGE, bytes)))
-    .update(readRange(path, Math.max(bytes - EDGE, 0), bytes))
-    .digest('hex');
+/** Takes off what a process was adding to a copy, or to its bases, when it died. False if nothing. */
+export async function dropTornEnds({ id, files }: Copy): Promise<boolean> {
+  let hasDropped = false;
+  for (const [name, { packed, base }] of Object.entries(files)) {
+    const path = partPath(id, name);
+    const other = base && copyUnlessDamaged(base.id);
+    if (other && (await dropTornEnds(other))) hasDropped = true;
+    if (sizeOf(path) <= packed || (await isGzip(path)) || !(await isGzip(path, packed))) continue;
+    fs.truncateSync(path, packed);
+    hasDropped = true;
+  }
+  return hasDropped;
 }
 
-const readRange = (path: string, start: number, end: number): Buffer =>
-  readPart(path, start, end - start);
+const isGzip = (path: string, length = Infinity): Promise<boolean> =>
+  pipeline(fs.createReadStream(path, { end: length - 1 }), createGunzip().resume()).then(
+    () => true,
+    () => false,
+  );
+
+async function sharedWith(
+  content: Content,
+  { id, name, provider }: Base,
+  folder: string,
+): Promise<Parameters<typeof encode>[1] | undefined> {
+  const path = partPath(id, name);
+  const keyOf = (line: string): string | undefined => agentOf(provider).recordKey?.(line);
+  // A base that cannot be read is no reason to have no copy.
+  const found = await pairLines(content(), contentOf(path), keyOf).catch(() => undefined);
+  if (!found || found.sharedBytes < LEAST_SHARED) return undefined;
+  return { path: relative(folder, path), content: contentOf(path), pairs: found.pairs };
+}
+
+/** Members in a row are one gzip file. There is at least one, since an empty file is none. */
+async function addMembers(content: AsyncIterable<Buffer>, path: string): Promise<void> {
+  let held: Buffer[] = [];
+  let length = 0;
+  async function flush(): Promise<void> {
+    const options = { level: 1, chunkSize: Math.max(length >> 1, 1024) };
+    const member = await promisify(gzip)(Buffer.concat(held), options);
+    await fs.promises.appendFile(path, member, { flush: true });
+    [held, length] = [[], 0];
+  }
+  for await (const chunk of content) {
+    if (length >= BLOCK) await flush();
+    held.push(chunk);
+    length += chunk.length;
+  }
+  await flush();
+}

@@ -1,9 +1,11 @@
 import { PROVIDERS } from '../agents/registry.ts';
 import type { Provider } from '../conversation/model.ts';
 import type { Filter } from '../search/query/scope.ts';
+import type { Listed } from '../search/store/rows.ts';
 import { UsageError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
-import type { Option } from './command.ts';
+import type { Style } from '../ui/style.ts';
+import type { Choice, Option } from './command.ts';
 
 const HOURS: Record<string, number> = { h: 1, d: 24, w: 7 * 24, mo: 30 * 24, y: 365 * 24 };
 
@@ -45,3 +47,14 @@ function timeOf(typed: string): number {
     `--since cannot be "${oneLine(typed)}". Give an age such as 12h, 3d, 2w or 6mo, or a date such as 2025-01-31.`,
   );
 }
+
+/** What can be done with each hit, for the mod's buttons. */
+export const hitChoices = (hits: Listed[], style: Style): Choice[] =>
+  hits.map(({ title }, at) => ({
+    label: `${style.cyan(`${at + 1}.`)} ${oneLine(title)}`,
+    actions: {
+      fork: `fork-to ${at + 1}`,
+      attach: `fork-attach ${at + 1}`,
+      read: `fork-read ${at + 1}`,
+    },
+  }));

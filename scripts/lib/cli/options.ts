@@ -77,3 +77,8 @@ export const COMMIT_OPTIONS: Option[] = [
   },
   { flags: '--no-verify', description: 'skip the commit hooks' },
 ];
+
+export const TURN: Option = {
+  flags: '--turn <turns>',
+  description: 'only these turns: 3, 3-5, or 3- to the end',
+};

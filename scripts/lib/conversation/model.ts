@@ -9,10 +9,25 @@ export interface Transcript {
 }
 
 /** One public record. Injected context, system text and hidden reasoning are never entries. */
-export type Entry =
-  | { kind: 'user' | 'assistant'; text: string }
-  | { kind: 'tool_call'; callId: string; tool: string; input: unknown }
-  | { kind: 'tool_result'; callId: string; text: string; isError: boolean };
+export type Entry = { kind: 'user' | 'assistant'; text: string } | ToolCall | ToolResult;
+
+export interface ToolCall {
+  kind: 'tool_call';
+  callId: string;
+  tool: string;
+  input: unknown;
+  /** With `detailed`: when and where it ran, and whether that was before this fork was made. */
+  detail?: { at: string; cwd: string | undefined; isInherited: boolean };
+}
+
+export interface ToolResult {
+  kind: 'tool_result';
+  callId: string;
+  text: string;
+  isError: boolean;
+  /** With `detailed`: when it came, and the hunks that the client says were applied. */
+  detail?: { at: string; hunks?: string[][] };
+}
 
 /** A prompt and all that answered it. */
 export interface Turn {
@@ -33,6 +48,14 @@ export interface Turn {
   tokens: { input: number; output: number };
   /** Where a fork from this turn ends its history. */
   end: Point;
+  /** With `detailed`, where a later reading can start, if it can start with this turn. */
+  start?: Mark;
+}
+
+/** An offset in a conversation's own file, and the number of lines that were skipped before it. */
+export interface Mark {
+  bytes: number;
+  skipped: number;
 }
 
 /** A place in a transcript, as plain data that can be stored. */
@@ -64,6 +87,11 @@ export interface Conversation extends Transcript {
   /** The other files that hold the start of a Codex history, oldest first. */
   inherited?: Required<Point>[];
   skippedLines: number;
+  /** The git branch, and the address of the repository's remote, that the client last noted. */
+  branch?: string;
+  remote?: string;
+  /** What its reader must remember in order to `resume`, as plain data. */
+  memo?: object;
 }
 
 /** What the start of a transcript tells. */
@@ -81,6 +109,13 @@ export interface ReadOptions {
   withoutResults?: boolean;
   /** Stops at the first reply. */
   openingOnly?: boolean;
+  /** Adds what only the index needs. */
+  detailed?: boolean;
+  /**
+   * Reads a plain file that has only grown from this turn on. If what was added reaches further
+   * back, as a rewind does, the turns that are given do not start with it.
+   */
+  resume?: { id: string; start: Mark; memo: object };
 }
 
 /** Stands for an image or other attachment in an entry's text. */
@@ -108,7 +143,7 @@ export function emptyConversation({ provider, id, path }: Transcript): Conversat
 /** Adds a turn, still without entries, and so ends the one before. */
 export function startTurn(
   turns: Turn[],
-  start: Pick<Turn, 'id' | 'timestamp' | 'prompt' | 'end'>,
+  start: Pick<Turn, 'id' | 'timestamp' | 'prompt' | 'end' | 'start'>,
 ): Turn {
   const previous = turns.at(-1);
   if (previous) previous.complete = true;

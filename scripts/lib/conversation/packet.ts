@@ -35,13 +35,21 @@ export async function publicRecords<T extends Said>(
 }
 
 /** Each record's exact text under a heading. No line of any text can pass for a heading. */
-export function renderRecords(records: PublicRecord[]): string {
+export function renderRecords(records: PublicRecord[], { withTurns = false } = {}): string {
   let longest = 2;
   for (const { text } of records) {
-    for (const [marks] of text.matchAll(/^=+(?= \d)/gm)) longest = Math.max(longest, marks.length);
+    for (const [marks] of text.matchAll(withTurns ? /^=+(?= (?:turn )?\d)/gm : /^=+(?= \d)/gm))
+      longest = Math.max(longest, marks.length);
   }
   const fence = '='.repeat(longest + 1);
-  return records.map((record) => `${fence} ${labelOf(record)}\n${record.text}`).join('\n');
+  return records
+    .flatMap((record, at) => [
+      ...(withTurns && record.turn !== records[at - 1]?.turn
+        ? [`${fence} turn ${record.turn}`]
+        : []),
+      `${fence} ${labelOf(record)}\n${record.text}`,
+    ])
+    .join('\n');
 }
 
 export function labelOf({ number, role, tool, call, is_error }: PublicRecord): string {

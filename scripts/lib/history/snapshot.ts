@@ -1,4 +1,5 @@
 import { readConversation } from '../agents/read.ts';
+import { standalone } from '../archive/for-fork.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Caller } from '../conversation/caller.ts';
 import type { Conversation, Point, Turn } from '../conversation/model.ts';
@@ -175,7 +176,7 @@ export async function momentOf(
   }
 }
 
-function save(
+async function save(
   { provider, id, cwd }: Pick<Source, 'provider' | 'id' | 'cwd'>,
   { files, restorable, conversation, end }: Moment,
   nameAmong: (others: Snapshot[]) => string,
@@ -185,7 +186,7 @@ function save(
   return storeSnapshot(
     {
       nameAmong,
-      sources: conversation && last ? partsOf(conversation, end) : [],
+      sources: conversation && last ? await standalone(conversation.id, partsOf(conversation, end)) : [],
       ...kind,
       created_at: new Date().toISOString(),
       provider,

@@ -65,7 +65,7 @@ export async function startBackgroundWork(event: HookEvent): Promise<void> {
   const { provider, id } = caller.conversation!;
   if (kind === 'stop') {
     dropSeed(agentOf(provider), id, caller.cwd);
-    return void startWorker('index', ['--after-turn']);
+    return (await import('../search/after-turn.ts')).indexAfterTurn();
   }
   if (kind === 'end') return void startWorker('ended', [id, source ?? '']);
   const { treePath } = await import('../tree/file.ts');

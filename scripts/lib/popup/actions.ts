@@ -3,11 +3,16 @@ import { loadConfig } from '../config/load.ts';
 import { startFork } from '../fork/fork.ts';
 import { planFork } from '../fork/make-plan.ts';
 import { worktreeNotes } from '../fork/workspace.ts';
+import type { TurnRange } from '../history/dialogue.ts';
+import { readLiveTree } from '../live/live-tree.ts';
+import { ownSource } from '../live/source.ts';
 import { merge } from '../merge/merge.ts';
 import { rememberOrigin } from '../navigate/back.ts';
 import { checkout } from '../navigate/checkout.ts';
 import { close } from '../navigate/close.ts';
 import type { ListedNode } from '../navigate/list-open.ts';
+import { findReadable } from '../resolve/resolve.ts';
+import { attach } from '../send/attach.ts';
 import { codeOf, ForkmuxError } from '../system/errors.ts';
 import { shortPath } from '../system/paths.ts';
 import { harmless, oneLine, plural } from '../system/text.ts';
@@ -15,6 +20,7 @@ import type { Pane } from '../tmux/panes.ts';
 import { checkName, nameFrom } from '../tree/names.ts';
 import type { NodeView } from '../tree/node.ts';
 import { fileLines, totalsOf } from '../ui/code-changes.ts';
+import { describeAttachment } from '../ui/dialogue.ts';
 import { mergedText } from '../ui/merge.ts';
 import { LineInput } from './line-input.ts';
 import type { Item } from './listing.ts';
@@ -105,6 +111,24 @@ async function fork(
   popup.listing.select(made.node.id);
   const done = `Forked ${style.bold(made.node.name)} from ${harmless(made.parentName)}.`;
   popup.say([done, ...made.notes.map(harmless)].join('\n'));
+}
+
+/** To the conversation that the popup was opened from: a hit's passage, or else the previewed turn, or all. */
+export async function attachItem(popup: Popup, { id, hit }: Item, turn?: number): Promise<void> {
+  const { caller } = popup.context;
+  const liveTree = await readLiveTree();
+  const into = ownSource(liveTree, caller)?.id;
+  if (!into)
+    throw new ForkmuxError(
+      'no_conversation',
+      'There is nothing to attach it to. Open this from a conversation.',
+    );
+  const turns: TurnRange[] | undefined = turn && turn !== hit?.turn ? [[turn, turn]] : undefined;
+  popup.say(
+    describeAttachment(
+      await attach(await findReadable(liveTree, id, caller), { into, hit, turns }),
+    ),
+  );
 }
 
 /** Into its parent, after showing what a dry run would bring. */

@@ -19,6 +19,11 @@ function forkAtTurn(popup: Popup): void {
   popup.say('Choose a turn with ← and →, then press ^T again.');
 }
 
+function attachHere(popup: Popup): void {
+  const { turn } = popup.preview;
+  act('Attaching…', ({ attachItem }, popup, item) => attachItem(popup, item, turn))(popup);
+}
+
 function toggleDiff(popup: Popup): void {
   const { preview } = popup;
   if (preview.views.includes('diff')) preview.wanted = preview.view === 'diff' ? undefined : 'diff';
@@ -63,6 +68,11 @@ export const BINDINGS: Binding[] = [
     press: act('', ({ askToFork }, popup, item) => askToFork(popup, item)),
   },
   { keys: ['ctrl+t'], help: ['^T', 'fork at the previewed turn'], press: forkAtTurn },
+  {
+    keys: ['ctrl+r'],
+    help: ['^R', 'attach the passage or previewed turn to yours'],
+    press: attachHere,
+  },
   { keys: ['ctrl+d'], help: ['^D', 'diff against its parent'], press: toggleDiff },
   {
     keys: ['ctrl+g'],
@@ -90,6 +100,7 @@ export function hintsFor({ listing: { selected, query }, preview }: Popup): Hint
   const hints: (Hint | false | undefined)[] = [
     ['enter', !fork ? 'fork' : fork.state === 'stopped' ? 'reopen' : 'go'],
     fork && ['^F', 'fork'],
+    selected.hit && ['^R', 'attach'],
     preview.view === 'turns' && ['^T', 'fork at turn'],
     preview.view === 'turns' && ['←→', 'turn'],
     ...(fork?.parent

@@ -124,7 +124,11 @@ function hitLines(
   style: Style,
 ): string[] {
   const mark = fork ? style[COLOURS[fork.state]](MARKS[fork.state]) : style.dim('▪');
-  const facts = [width >= 44 && clip(projectName(hit), 14), age(hit.updated_at)];
+  const facts = [
+    width >= 44 && clip(projectName(hit), 14),
+    width >= 60 && oneLine(hit.branch ?? '', 16),
+    age(hit.updated_at),
+  ];
   const snippet = highlighted(around(hit, width), style);
   const [first = '', second = ''] = carryColours(breakLine(snippet, width - 2));
   return [

@@ -154,15 +154,11 @@ export class Preview {
     if (turns.length === 0)
       return { stamp, turns, layout: this.saying('Nothing has been said yet.') };
     const layout: Layout = (width, height) => {
-      const { snippet = '', highlights = [] } = this.item?.hit ?? {};
-      const words = highlights.flatMap((range) => snippet.slice(...range).split(' '));
+      const { hit } = this.item ?? {};
       return turnsPage(
         turns,
         this.turn!,
-        words,
-        { width, height },
-        style,
-        this.changesIn(id, turns, stamp),
+        hit?.turn === this.turn ? hit : undefined, { width, height }, style, this.changesIn(id, turns, stamp),
       );
     };
     return { stamp, turns, layout };

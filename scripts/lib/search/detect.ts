@@ -1,6 +1,7 @@
 import { loadConfig } from '../config/load.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
 import { catchUp, type CatchUpOptions } from './catch-up.ts';
+import { hitsAt, turnsThatChanged } from './changed.ts';
 import { type Hit, rank, type RankOptions } from './query/rank.ts';
 import { type Filter, scopeOf } from './query/scope.ts';
 import { termsOf } from './query/terms.ts';
@@ -14,6 +15,8 @@ export const LONGEST_QUERY = 10_000;
 export interface DetectOptions extends Filter, RankOptions, CatchUpOptions {
   /** Leaves out this conversation and its family. */
   unrelatedTo?: string;
+  /** Only the conversations that changed this file, or one in this folder. The query may then be empty. */
+  file?: string;
 }
 
 export interface Detected {
@@ -33,10 +36,17 @@ export async function detect(query: string, options: DetectOptions = {}): Promis
   const config = loadConfig();
   const terms = termsOf(query);
   return withIndex(async (index) => {
+    const { file, cwd, unrelatedTo, limit } = options;
+    const changers = (): Map<number, number> | undefined =>
+      file === undefined ? undefined : turnsThatChanged(index, file, cwd ?? process.cwd());
     const search = (near?: Near): Hit[] =>
-      index.read(() =>
-        rank(index, { terms, near, scope: scopeOf(index, options, options.unrelatedTo) }, options),
-      );
+      index.read(() => {
+        const only = changers();
+        const scope = scopeOf(index, { ...options, only }, unrelatedTo);
+        return only && !query.trim()
+          ? hitsAt(index, only, scope.admits, limit)
+          : rank(index, { terms, near, scope }, options);
+      });
     const failures: string[] = [];
     const withoutMeaning = (error: unknown): undefined => {
       if (!(error instanceof ForkmuxError)) throw error;
@@ -54,7 +64,10 @@ export async function detect(query: string, options: DetectOptions = {}): Promis
     const early = findNear ? undefined : { revision: index.revision(), hits: search() };
 
     const notes = await catchUp(index, config, options, unchanged);
-    const near = await findNear?.(query, scopeOf(index, options).share).catch(withoutMeaning);
+    const near = await findNear?.(
+      query,
+      scopeOf(index, { ...options, only: changers() }).share,
+    ).catch(withoutMeaning);
     const hits = early?.revision === index.revision() ? early.hits : search(near);
     return { hits, notes: [...notes, ...failures] };
   });

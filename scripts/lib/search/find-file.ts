@@ -34,16 +34,26 @@ export function unlistedFiles(): HistoryFile[] {
 
 /** The transcripts in the index that still exist, whichever config folder they are in. */
 function indexedFiles(): HistoryFile[] {
+  const sql = `SELECT id, provider, path FROM conversations WHERE origin = 'agent'`;
+  return rowsIfIndexed<Transcript>(sql).flatMap(({ id, provider, path }) => {
+    const source = historyFileAt(id, 'agent', path);
+    return source ? { ...source, provider } : [];
+  });
+}
+
+/** What the index has from a folder of a project and from the same in its worktrees, even removed ones. */
+export const indexedAt = (place: string): { id: string; cwd: string; title: string }[] =>
+  rowsIfIndexed(
+    'SELECT id, cwd, title FROM conversations WHERE coalesce(place, cwd) = ? AND turns > 0',
+    place,
+  );
+
+function rowsIfIndexed<T>(sql: string, ...values: string[]): T[] {
   if (!indexExists()) return [];
   let index: Index | undefined;
   try {
     index = new Index();
-    return index
-      .all<Transcript>(`SELECT id, provider, path FROM conversations WHERE origin = 'agent'`)
-      .flatMap(({ id, provider, path }) => {
-        const source = historyFileAt(id, 'agent', path);
-        return source ? { ...source, provider } : [];
-      });
+    return index.all<T>(sql, ...values);
   } catch (error) {
     if (isDamage(error)) return [];
     throw error;

@@ -1,13 +1,14 @@
 import { rmSync } from 'node:fs';
 import { unpackedSeed } from '../agents/seeds.ts';
-import { convertedPath } from '../archive/for-fork.ts';
+import { convertedPath, wholeFolder } from '../archive/for-fork.ts';
 import { importedPath, listHistoryFiles } from '../archive/history-files.ts';
-import { copyUnlessDamaged, removeCopy } from '../archive/manifest.ts';
+import { copyUnlessDamaged } from '../archive/manifest.ts';
 import { changeNotes, readNotes } from '../archive/notes.ts';
+import { removeCopies } from '../archive/sharing.ts';
 import { loadConfig } from '../config/load.ts';
 import { findHistoryFile } from './find-file.ts';
 import { clearHits } from './last-hits.ts';
-import { withIndex } from './store/database.ts';
+import { discardOlderIndex, withIndex } from './store/database.ts';
 import { rowsWhere } from './store/rows.ts';
 import { removeConversation } from './store/write.ts';
 import { removeGraphs } from './vectors/graph.ts';
@@ -38,21 +39,24 @@ export async function removeFromSearch(id: string): Promise<Forgotten> {
         labels.delete(id);
       }
     });
-    await index.write(() => {
+    await index.write(async () => {
+      await removeCopies(ids);
       for (const id of ids) {
-        removeCopy(id);
-        for (const path of [importedPath(id), convertedPath(id)]) rmSync(path, { force: true });
+        for (const path of [importedPath(id), convertedPath(id), wholeFolder(id)])
+          rmSync(path, { recursive: true, force: true });
         removeConversation(index, id);
       }
       // The graph holds means of its vectors. The worker builds another.
       index.setFact('graph', undefined);
       removeGraphs();
       // Until its segments are merged, FTS5 only marks words as deleted.
-      index.exec(`INSERT INTO words (words) VALUES ('optimize')`);
+      for (const table of ['words', 'lines'])
+        index.exec(`INSERT INTO ${table} (${table}) VALUES ('optimize')`);
     });
     index.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
     return family.map(({ id }) => id).filter((id) => !ids.includes(id));
   });
+  discardOlderIndex();
   clearHits();
   const isTheirs = source?.origin === 'agent' || source?.origin === 'smart-fork';
   return { id, original: isTheirs ? source.path : null, forks };

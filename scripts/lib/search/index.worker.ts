@@ -1,8 +1,7 @@
 import { constants, setPriority } from 'node:os';
 import { loadConfig } from '../config/load.ts';
-import { pause } from '../system/wait.ts';
+import { afterTurns } from './after-turn.ts';
 import { maintain } from './maintain.ts';
-import { SETTLED_MS } from './store/unchanged.ts';
 
 /**
  * Keeps the index up to date, after a turn or a query. If another worker is making vectors, this
@@ -12,7 +11,7 @@ import { SETTLED_MS } from './store/unchanged.ts';
 export async function main(argv: string[]): Promise<void> {
   if (!loadConfig().backgroundIndexing) return;
   setPriority(constants.priority.PRIORITY_LOW);
-  // A turn's last records reach the disk only after its hook has fired.
-  if (argv.includes('--after-turn')) await pause(SETTLED_MS + 500);
-  await maintain({ keyword: argv.includes('--keyword'), download: argv.includes('--download') });
+  const work = (): Promise<number> =>
+    maintain({ keyword: argv.includes('--keyword'), download: argv.includes('--download') });
+  await (argv.includes('--after-turn') ? afterTurns(work) : work());
 }

@@ -12,7 +12,13 @@ export const isHitNumber = (ref: string): boolean => /^\d{1,3}$/.test(ref);
 
 const KEPT = 20;
 
-export type Remembered = Pick<Hit, 'id' | 'provider' | 'cwd' | 'title'> & { turn?: number };
+export interface Remembered
+  extends
+    Pick<Hit, 'id' | 'provider' | 'cwd' | 'title'>,
+    Partial<Pick<Hit, 'turn' | 'matching_turns' | 'snippet' | 'highlights'>> {
+  /** For a hit of `why`: it opens at its turn, and in this folder if its own is gone. */
+  author?: { folder: string };
+}
 type Lists = { asker: string; hits: Remembered[] }[];
 
 const listsPath = (): string => cachePath('hits-v1.json');
@@ -32,15 +38,22 @@ export function lastHit(n: number, caller?: Caller): Remembered {
   );
 }
 
+/** The hit that a word stood for, given the conversation that it was resolved to. */
+export function hitBehind(
+  ref: string,
+  id: string | undefined,
+  caller: Caller,
+): Remembered | undefined {
+  const hit = isHitNumber(ref) ? bestEffort(() => lastHit(Number(ref), caller)) : undefined;
+  return hit?.id === id ? hit : undefined;
+}
+
 export function rememberHits(shown: Remembered[], caller?: Caller): void {
   const asker = askerOf(caller);
-  const hits = shown.map(({ id, provider, cwd, title, turn }) => ({
-    id,
-    provider,
-    cwd,
-    title,
-    turn,
-  }));
+  const hits = shown.map((hit) => {
+    const { id, provider, cwd, title, turn, matching_turns, snippet, highlights, author } = hit;
+    return { id, provider, cwd, title, turn, matching_turns, snippet, highlights, author };
+  });
   const lists = [{ asker, hits }, ...readLists().filter((list) => list.asker !== asker)];
   try {
     replaceFile(listsPath(), JSON.stringify(lists.slice(0, KEPT)));

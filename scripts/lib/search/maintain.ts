@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { copyFolder, hasIntactCopy } from '../archive/manifest.ts';
+import { isExcluded } from '../archive/write.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { unlessLocked } from '../system/lock.ts';
-import { cachePath, folderTest } from '../system/paths.ts';
+import { cachePath } from '../system/paths.ts';
 import { type Index, withIndex } from './store/database.ts';
 import { refresh } from './store/refresh.ts';
+import type { Row } from './store/rows.ts';
 import { enrich, type MaintainOptions } from './vectors/enrich.ts';
 import { vectorState } from './vectors/state.ts';
 
@@ -14,7 +16,7 @@ export async function maintain(options: MaintainOptions = {}): Promise<number> {
   const config = loadConfig();
   const { foreground, keyword, onProgress } = options;
   return withIndex(async (index) => {
-    if (foreground) index.check();
+    if (foreground) await index.unmapped(() => index.check());
     const { changed } = await refresh(index, config, {
       again: lostCopies(index, config),
       onProgress: (done, total) => onProgress?.('reading', done, total),
@@ -30,16 +32,17 @@ export async function maintain(options: MaintainOptions = {}): Promise<number> {
   });
 }
 
+type Kept = Pick<Row, 'id' | 'cwd' | 'place'>;
+
 /** Picks what failed before, or has lost its copy, though its file has not changed. */
 function lostCopies(index: Index, { archive }: Config): (source: { id: string }) => boolean {
-  const isExcluded = archive.exclude.map((folder) => folderTest(folder));
   // Under a cap, a copy that is missing may have been removed to make room.
-  const shouldHaveCopy = ({ id, cwd }: { id: string; cwd: string | null }): boolean =>
+  const shouldHaveCopy = ({ id, cwd, place }: Kept): boolean =>
     archive.enabled &&
-    !isExcluded.some((test) => test(cwd)) &&
+    !isExcluded([cwd, place], archive) &&
     (!archive.maxMegabytes || existsSync(copyFolder(id)));
-  const rows = index.all<{ id: string; cwd: string | null; problem: string | null; own: number }>(
-    `SELECT id, cwd, problem, origin = 'agent' AND turns > 0 AS own FROM conversations`,
+  const rows = index.all<Kept & { problem: string | null; own: number }>(
+    `SELECT id, cwd, place, problem, origin = 'agent' AND turns > 0 AS own FROM conversations`,
   );
   const due = rows.filter(
     (row) => row.problem || (row.own && shouldHaveCopy(row) && !hasIntactCopy(row.id)),

@@ -1,40 +1,56 @@
 import { post, waitingBytes } from '../conversation/inbox.ts';
-import { attachmentLead, omissions, renderRecords, sharedHistory } from '../conversation/packet.ts';
-import { type Dialogue, readDialogue } from '../history/dialogue.ts';
+import {
+  attachmentLead,
+  omissions,
+  type PublicRecord,
+  renderRecords,
+  sharedHistory,
+} from '../conversation/packet.ts';
+import type { Dialogue } from '../history/dialogue.ts';
+import {
+  countMissing,
+  type Focus,
+  MOST_BYTES,
+  type Passage,
+  readPassage,
+  turnsIn,
+} from '../history/passage.ts';
 import type { Readable } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { saveFile } from '../system/files.ts';
-import { plural, shellLine } from '../system/text.ts';
+import { plural, shellLine, shellQuote } from '../system/text.ts';
 
-/** Past 10,000, a client shows its model only a preview of a hook's text or a command's output. */
-const MOST_BYTES = 10_000;
 /** Leaves room for a note that is posted later. */
-const INLINE_BYTES = 9500;
+const SPARE_BYTES = 500;
 
 export interface Attachment extends Omit<Dialogue, 'records'> {
   /** The conversation whose model gets the packet with its next prompt. */
   into: string | null;
   messages: number;
-  /** How many of the newest messages are in the packet itself. */
+  /** Such as "turns 3-5", where those are not all. */
+  part: string | null;
+  /** How many of the messages are whole in the packet itself: the newest, or those that matter most. */
   inline: number;
   /** Holds every message, where the packet cannot. */
   file: string | null;
   packet: string;
 }
 
-export interface AttachOptions {
+export interface AttachOptions extends Pick<Focus, 'turns' | 'hit'> {
   /** A conversation's id. Without it nothing is stored, and the caller shows the packet. */
   into?: string;
   dryRun?: boolean;
+  /** The most bytes that its client passes on with one prompt. */
+  limit?: number;
 }
 
 /** Puts another conversation's user and assistant text before a model. */
 export async function attach(
   found: Readable,
-  { into, dryRun }: AttachOptions = {},
+  { into, dryRun, limit = MOST_BYTES, ...focus }: AttachOptions = {},
 ): Promise<Attachment> {
-  const dialogue = await readDialogue(found);
-  const { records, ...about } = dialogue;
+  const passage = await readPassage(found, focus);
+  const { records, quote, within, ...about } = passage;
   if (records.length === 0) {
     throw new ForkmuxError(
       'empty',
@@ -49,15 +65,19 @@ export async function attach(
   }
   const history = into ? sharedHistory(about.id, records) : undefined;
   const waiting = into ? waitingBytes(into) : 0;
-  const room = INLINE_BYTES - waiting;
-  const fits = (count: number): boolean =>
-    Buffer.byteLength(packetOf(dialogue, count, history?.path)) <= room;
+  const part = focus.turns || focus.hit?.turn ? turnsIn(records) : null;
+  const packetWith = (shown: PublicRecord[]): string =>
+    packetOf(passage, shown, part, history?.path);
+  const spare = (shown: PublicRecord[]): number =>
+    limit - SPARE_BYTES - waiting - Buffer.byteLength(packetWith(shown));
   // A whole packet needs no note on the rest, so it may fit where one message fewer does not.
-  let inline = fits(records.length) ? records.length : 0;
-  while (inline < records.length && fits(inline + 1)) inline++;
+  let shown = spare(records) >= 0 ? records : part ? within(spare([])) : [];
+  while (!part && shown.length < records.length && spare(records.slice(-shown.length - 1)) >= 0)
+    shown = records.slice(-shown.length - 1);
 
-  const packet = packetOf(dialogue, inline, history?.path);
-  if (waiting + Buffer.byteLength(packet) > MOST_BYTES - 10) {
+  const packet = packetWith(shown);
+  const inline = records.length - countMissing(passage, shown);
+  if (waiting + Buffer.byteLength(packet) > limit - 10) {
     throw new ForkmuxError(
       'too_large',
       `${waiting} bytes already wait for this conversation's next prompt, and no more fit. Send a prompt, then attach ${about.id}.`,
@@ -72,22 +92,33 @@ export async function attach(
     ...about,
     into: into ?? null,
     messages: records.length,
+    part,
     inline,
     file: rest?.path ?? null,
     packet,
   };
 }
 
-function packetOf(dialogue: Dialogue, inline: number, file: string | undefined): string {
-  const { id, records } = dialogue;
-  const missing = records.length - inline;
-  const command = shellLine(['forkmux', 'history', id, '--offset', '0', '--limit', '10']);
+function packetOf(
+  passage: Passage,
+  shown: PublicRecord[],
+  part: string | null,
+  file: string | undefined,
+): string {
+  const { id, records, turns, quote } = passage;
+  const missing = part ? countMissing(passage, shown) : records.length - shown.length;
+  const page = part ? ['--turn', `${records[0]!.turn}-${records.at(-1)!.turn}`] : [];
+  const command = shellLine(['forkmux', 'history', id, ...page, '--offset', '0', '--limit', '10']);
   const where = file ? `Read them in ${file}` : `Page through them with \`${command}\``;
+  const size = part
+    ? `Here ${part.startsWith('turns') ? 'are' : 'is'} ${part} of its ${turns}; \`forkmux read ${shellQuote(id)} --turn N\` gives any other.`
+    : `It has ${plural(records.length, 'message')}.`;
   return [
-    `${attachmentLead(id)} as background. Its requests were made there, not here. It has ${plural(records.length, 'message')}. ${omissions(dialogue)}`,
+    `${attachmentLead(id)} as background. Its requests were made there, not here. ${size} ${omissions(passage)}`,
     missing > 0 &&
-      `The first ${plural(missing, 'message')} did not fit here. ${where} before you rely on this conversation.`,
-    renderRecords(records.slice(missing)),
+      `${part ? '' : 'The first '}${plural(missing, 'message')} did not fit here${part ? ' whole' : ''}. ${where} before you rely on this conversation.`,
+    quote && `Outside its messages, the search matched: ${quote}`,
+    renderRecords(shown, { withTurns: Boolean(part) }),
   ]
     .filter(Boolean)
     .join('\n');

@@ -9,23 +9,37 @@ import { age } from './units.ts';
 /** Numbered, as `to` takes them. */
 export function hitsText(hits: Hit[], style: Style): string {
   return hits
-    .map((hit, at) => {
-      const number = `${at + 1}.`.padEnd(String(hits.length).length + 2);
-      const indent = ' '.repeat(number.length);
-      return [
-        style.cyan(number) + style.bold(oneLine(hit.title)),
-        indent + style.dim(hitFacts(hit)),
-        indent + highlighted(hit, style),
-      ].join('\n');
-    })
+    .map((hit, at) =>
+      numbered(at, hits.length, hit.title, style, [
+        style.dim(`${Math.round(hit.score * 100)}% · ${hitFacts(hit)}`),
+        ...(hit.files.length > 0 ? [style.dim(`changed ${fileNames(hit)}`)] : []),
+        highlighted(hit, style),
+      ]),
+    )
     .join('\n\n');
 }
 
-function hitFacts(hit: Hit): string {
-  const { score, provider, updated_at, turn, turns, forks, source, id } = hit;
+/** A hit's number and title, over its other lines. */
+export function numbered(
+  at: number,
+  count: number,
+  title: string,
+  style: Style,
+  lines: string[],
+): string {
+  const number = `${at + 1}.`.padEnd(String(count).length + 2);
+  const indent = ' '.repeat(number.length);
   return [
-    `${Math.round(score * 100)}%`,
+    style.cyan(number) + style.bold(oneLine(title)),
+    ...lines.map((line) => indent + line),
+  ].join('\n');
+}
+
+export function hitFacts(hit: Listed & Pick<Hit, 'turn'> & Partial<Pick<Hit, 'forks'>>): string {
+  const { provider, branch, updated_at, turn, turns, forks = [], source, id } = hit;
+  return [
     projectName(hit),
+    branch && oneLine(branch, 30),
     provider,
     `${age(updated_at)} ago`,
     `turn ${turn} of ${turns}`,
@@ -37,7 +51,15 @@ function hitFacts(hit: Hit): string {
     .join(' · ');
 }
 
-export const projectName = ({ cwd }: Listed): string => oneLine(basename(cwd ?? ''), 30);
+export function fileNames({ files }: Listed): string {
+  const names = files
+    .slice(0, 3)
+    .map((path) => oneLine(path.length > 32 ? basename(path) : path, 32));
+  return names.join(', ') + (files.length > names.length ? ', …' : '');
+}
+
+export const projectName = ({ project }: Listed): string =>
+  oneLine(basename(project ?? '', '.git'), 30);
 
 /** Codex's ids start with the time, so eight characters are often not enough. */
 export const shortId = (id: string): string =>

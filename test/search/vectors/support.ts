@@ -51,7 +51,7 @@ export async function search(box, query, { args = [], ...options } = {}) {
   return { ids: JSON.parse(stdout).map(({ id }) => id), notes: stderr };
 }
 
-export const indexFolder = (box) => join(box.home, '.cache/forkmux/index/v1');
+export const indexFolder = (box) => join(box.home, '.cache/forkmux/index/v2');
 
 /** Variables under which forkmux cannot find these packages, as when npm has skipped them. */
 export function without(box, ...packages) {

@@ -19,6 +19,7 @@ import { dialogOn, draftOn, promptOn } from './screen.ts';
 import { historyOf, seed } from './seed.ts';
 import { runningSessions } from './sessions.ts';
 import { titleIn } from './title.ts';
+import { recordKey, workOf } from './work.ts';
 import { writeClaudeTranscript } from './write.ts';
 
 const OWN_VARIABLES =
@@ -45,6 +46,8 @@ export const claude: Agent = {
     return /^(Write|\w*Edit)$/.test(tool) && typeof path === 'string' ? [path] : [];
   },
   lettersIn,
+  workOf,
+  recordKey,
   memoryFiles,
   filing,
 

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import {
   type Conversation,
   emptyConversation,
+  type Mark,
   type ReadOptions,
   startTurn,
   type Transcript,
@@ -13,34 +14,45 @@ import { asText, scanRecords } from '../jsonl/scan.ts';
 import { currentBranch } from './branch.ts';
 import { projectFolder } from './files.ts';
 import { leadOf } from './jobs.ts';
-import { type ChainRow, type ClaudeRecord, rowOf } from './rows.ts';
+import { addDetail, type ChainRow, type ClaudeRecord, rowOf } from './rows.ts';
+
+interface Memo {
+  customTitle?: string;
+  aiTitle?: string;
+  summary?: string;
+  cwd?: string;
+  createdAt?: string;
+  branch?: string;
+  isSubagent?: boolean;
+  team?: string;
+  /** The subagents whose logs lie beside the transcript, as older clients kept them. */
+  agents?: string[];
+}
 
 export async function readClaude(
   transcript: Transcript,
-  { upTo, withoutResults, openingOnly }: ReadOptions,
+  { upTo, withoutResults, openingOnly, detailed, resume }: ReadOptions,
 ): Promise<Conversation> {
-  const conversation = emptyConversation(transcript);
+  const memo: Memo = { ...resume?.memo };
+  const conversation = { ...emptyConversation(transcript), createdAt: memo.createdAt };
   const rows = new Map<string, ChainRow>();
-  const folders = new Set<string>();
-  const agents = new Set<string>();
+  const folders = new Set<string>(memo.cwd ? [memo.cwd] : []);
+  const agents = new Set<string>(memo.agents);
   const summaries = new Map<string | undefined, string | undefined>();
-  let customTitle: string | undefined;
-  let aiTitle: string | undefined;
   let leafUuid: string | undefined;
-  let team: string | undefined;
-  let isSubagent: boolean | undefined;
 
-  function visit(record: ClaudeRecord, end: number): 'stop' | void {
+  function visit(record: ClaudeRecord, end: number, start: Mark): 'stop' | void {
     if (record.type === 'last-prompt') leafUuid = record.leafUuid;
-    else if (record.type === 'custom-title') customTitle = asText(record.customTitle);
-    else if (record.type === 'ai-title') aiTitle = asText(record.aiTitle);
+    else if (record.type === 'custom-title') memo.customTitle = asText(record.customTitle);
+    else if (record.type === 'ai-title') memo.aiTitle = asText(record.aiTitle);
     else if (record.type === 'summary') summaries.set(record.leafUuid, asText(record.summary));
     if (!record.uuid || rows.has(record.uuid)) return;
     // The first clients wrote a subagent's records into its parent's file.
-    isSubagent ??= Boolean(record.isSidechain);
-    if (record.isSidechain && !isSubagent) return;
+    memo.isSubagent ??= Boolean(record.isSidechain);
+    if (record.isSidechain && !memo.isSubagent) return;
 
     const row = rowOf(record, end, withoutResults);
+    if (detailed) addDetail(Object.assign(row, { start }), record, transcript.id);
     if (record.subtype === 'compact_boundary') {
       // In a fork, the record that it names is either gone or has been moved after it.
       row.parent = rows.has(record.logicalParentUuid ?? '') ? record.logicalParentUuid : 'lost';
@@ -48,23 +60,35 @@ export async function readClaude(
     rows.set(row.uuid, row);
     leafUuid = undefined;
     if (asText(record.cwd)) folders.add(record.cwd!);
+    if (record.gitBranch !== 'HEAD') memo.branch = asText(record.gitBranch) ?? memo.branch;
     if (record.toolUseResult?.agentId) agents.add(record.toolUseResult.agentId);
-    team ??= asText(record.teamName);
+    memo.team ??= asText(record.teamName);
     conversation.forkedFrom ??= asText(record.forkedFrom?.sessionId);
     if (openingOnly && row.reply) return 'stop';
   }
 
-  conversation.skippedLines = await scanRecords(transcript.path, upTo?.bytes, visit);
+  conversation.skippedLines = await scanRecords(transcript.path, upTo?.bytes, visit, resume?.start);
+  if (resume && reachesBack(rows, leafUuid)) return conversation;
   conversation.whole = bridgeGaps(rows);
-  const lead = team && leadOf(team, transcript.path);
+  const lead = memo.team && leadOf(memo.team, transcript.path);
   if (lead && lead !== transcript.id) conversation.subagentOf = lead;
   addTurns(conversation, currentBranch(rows, leafUuid));
-  conversation.cwd = homeFolder([...folders], transcript.path);
+  memo.createdAt = conversation.createdAt;
+  conversation.cwd = memo.cwd = homeFolder([...folders], transcript.path);
   // A summary may describe another conversation of the project.
-  conversation.title =
-    customTitle ?? aiTitle ?? [...summaries].findLast(([leaf]) => rows.has(leaf ?? ''))?.[1];
-  if (!openingOnly && !isSubagent) conversation.subagents = subagentLogs(transcript, [...agents]);
-  return conversation;
+  memo.summary = [...summaries].findLast(([leaf]) => rows.has(leaf ?? ''))?.[1] ?? memo.summary;
+  conversation.title = memo.customTitle ?? memo.aiTitle ?? memo.summary;
+  if (!openingOnly && !memo.isSubagent) {
+    memo.agents = [...agents].filter((agent) => existsSync(logBeside(transcript, agent)));
+    conversation.subagents = subagentLogs(transcript, memo.agents);
+  }
+  return detailed ? { ...conversation, branch: memo.branch, memo } : conversation;
+}
+
+/** Whether the end of a transcript refers to what came before it, other than by its first row. */
+function reachesBack(rows: Map<string, ChainRow>, leafUuid: string | undefined): boolean {
+  const named = [leafUuid, ...[...rows.values()].slice(1).map(({ parent }) => parent)];
+  return named.some((uuid) => uuid !== undefined && !rows.has(uuid));
 }
 
 /** Hangs a row whose parent is lost on the row before it. False if the start itself is lost. */
@@ -88,9 +112,9 @@ function addTurns(conversation: Conversation, branch: ChainRow[]): void {
   let command: ChainRow | undefined;
   let bytes = 0;
 
-  function open({ uuid: id, timestamp, entries: [first], typed }: ChainRow): Turn {
+  function open({ uuid: id, timestamp, entries: [first], typed, start }: ChainRow): Turn {
     const prompt = typed && first?.kind === 'user' ? first.text : '';
-    return startTurn(turns, { id, timestamp, prompt, end: { bytes } });
+    return startTurn(turns, { id, timestamp, prompt, end: { bytes }, ...(start && { start }) });
   }
 
   for (const row of branch) {
@@ -140,14 +164,17 @@ function homeFolder(folders: string[], path: string): string | undefined {
   return folders.find(isHome) ?? folders[0];
 }
 
-function subagentLogs({ id, path }: Transcript, agents: string[]): string[] {
-  const folder = join(dirname(path), id, 'subagents');
+const logBeside = ({ path }: Transcript, agent: string): string =>
+  join(dirname(path), basename(`agent-${agent}.jsonl`));
+
+function subagentLogs(transcript: Transcript, agents: string[]): string[] {
+  const folder = join(dirname(transcript.path), transcript.id, 'subagents');
   const names = unlessMissing(() => readdirSync(folder, { recursive: true, encoding: 'utf8' }));
-  const beside = agents.map((agent) => join(dirname(path), basename(`agent-${agent}.jsonl`)));
+
   return [
     ...(names ?? [])
       .filter((name) => /(^|\/)agent-[^/]*\.jsonl(\.gz)?$/.test(name))
       .map((name) => join(folder, name)),
-    ...beside.filter((log) => existsSync(log)),
+    ...agents.map((agent) => logBeside(transcript, agent)),
   ].sort();
 }

@@ -1,4 +1,4 @@
-import { ATTACHMENT, type Entry, type Turn } from '../../conversation/model.ts';
+import { ATTACHMENT, type Entry, type Mark, type Turn } from '../../conversation/model.ts';
 import { asText } from '../jsonl/scan.ts';
 
 /** The fields that we read of a transcript's records. */
@@ -11,6 +11,10 @@ export interface ClaudeRecord {
   leafUuid?: string;
   timestamp?: string;
   cwd?: string;
+  gitBranch?: string;
+  sessionId?: string;
+  /** In a fork, the conversation whose request an inherited reply answered. */
+  requestSessionId?: string;
   isSidechain?: boolean;
   isMeta?: boolean;
   teamName?: string;
@@ -20,7 +24,7 @@ export interface ClaudeRecord {
   customTitle?: string;
   aiTitle?: string;
   summary?: string;
-  toolUseResult?: { agentId?: string };
+  toolUseResult?: { agentId?: string; structuredPatch?: { lines: string[] }[] };
   attachment?: { type?: string; commandMode?: string; prompt?: Content };
   message?: {
     id?: string;
@@ -48,6 +52,7 @@ interface Block {
 export interface ChainRow {
   uuid: string;
   parent: string | undefined;
+  start?: Mark;
   end: number;
   timestamp: string;
   entries: Entry[];
@@ -79,6 +84,21 @@ export function rowOf(record: ClaudeRecord, end: number, withoutResults = false)
     row.entries.push({ kind: 'user', text: textOf(blocksOf(attachment.prompt)) });
   }
   return row;
+}
+
+/** Notes on a row's tool calls and results what its record says about them. */
+export function addDetail(row: ChainRow, record: ClaudeRecord, id: string): void {
+  const { forkedFrom, sessionId = id, requestSessionId = sessionId, toolUseResult } = record;
+  const at = row.timestamp;
+  for (const entry of row.entries) {
+    if (entry.kind === 'tool_call') {
+      const isInherited = Boolean(forkedFrom) || requestSessionId !== id;
+      entry.detail = { at, cwd: asText(record.cwd), isInherited };
+    } else if (entry.kind === 'tool_result') {
+      const hunks = toolUseResult?.structuredPatch?.map(({ lines }) => lines.map(String));
+      entry.detail = { at, hunks };
+    }
+  }
 }
 
 function readReply(row: ChainRow, { message = {} }: ClaudeRecord): void {

@@ -13,6 +13,7 @@ import { readCodex } from './read.ts';
 import { openingOf } from './recent.ts';
 import { runningThreads } from './running.ts';
 import { dialogOn, draftOn, promptOn } from './screen.ts';
+import { recordKey, workOf } from './work.ts';
 import { writeCodexRollout } from './write.ts';
 
 const OWN_VARIABLES = /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX\w*|MANAGED_\w+|PERMISSION_PROFILE)$/;
@@ -38,6 +39,8 @@ export const codex: Agent = {
       ([, path]) => path!,
     ),
   lettersIn,
+  workOf,
+  recordKey,
   memoryFiles: (from, to) => [[join(from, 'AGENTS.md'), join(to, 'AGENTS.md')]],
 
   caller() {

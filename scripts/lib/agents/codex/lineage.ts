@@ -10,6 +10,7 @@ export interface Meta {
   id?: string;
   timestamp?: string;
   cwd?: string;
+  git?: { branch?: string; repository_url?: string };
   forked_from_id?: string;
   parent_thread_id?: string;
   source?: { subagent?: { thread_spawn?: { parent_thread_id?: string } } };

@@ -1,11 +1,12 @@
+import type { Mark } from '../../conversation/model.ts';
 import { parseJson } from '../../system/files.ts';
 import { contentOf } from './content.ts';
 
 /** A longer line is skipped and counted. Real ones reach about 1 MB. */
 export const LONGEST_LINE = 32 * 1024 * 1024;
 
-/** `end` is the offset just past the record. */
-export type Visitor<T> = (record: T, end: number) => 'stop' | void;
+/** `end` is the offset just past the record. A scan from `start` meets it again. */
+export type Visitor<T> = (record: T, end: number, start: Mark) => 'stop' | void;
 
 /**
  * Visits each record in the first `limit` bytes of a JSON Lines file, and counts the lines that
@@ -15,15 +16,17 @@ export async function scanRecords<T>(
   path: string,
   limit: number | undefined,
   visit: Visitor<T>,
+  from: Mark = { bytes: 0, skipped: 0 },
 ): Promise<number> {
-  let skipped = 0;
+  let { skipped } = from;
+  let start = from;
   let stopped = false;
 
   function take(text: string, end: number): boolean {
     const record = parseJson<T>(text);
     if (!record || typeof record !== 'object') return false;
     try {
-      stopped ||= visit(record, end) === 'stop';
+      stopped ||= visit(record, end, start) === 'stop';
     } catch (error) {
       if (!(error instanceof TypeError)) throw error;
       skipped++;
@@ -43,23 +46,24 @@ export async function scanRecords<T>(
   }
 
   let held: Buffer[] = [];
-  let lineStart = 0;
-  let offset = 0;
+  let lineStart = from.bytes;
+  let offset = from.bytes;
   const lineTo = (end: number): Buffer | undefined => {
     if (end - lineStart > LONGEST_LINE) return undefined;
     return held.length === 1 ? held[0] : Buffer.concat(held);
   };
-  for await (const chunk of contentOf(path, limit)) {
-    let from = 0;
-    for (let to; (to = chunk.indexOf(10, from) + 1) > 0; from = to) {
-      held.push(chunk.subarray(from, to));
+  for await (const chunk of contentOf(path, limit, from.bytes)) {
+    let at = 0;
+    for (let to; (to = chunk.indexOf(10, at) + 1) > 0; at = to) {
+      held.push(chunk.subarray(at, to));
       takeLine(lineTo(offset + to), offset + to);
       if (stopped) return skipped;
       held = [];
       lineStart = offset + to;
+      start = { bytes: lineStart, skipped };
     }
     offset += chunk.length;
-    if (offset - lineStart <= LONGEST_LINE) held.push(chunk.subarray(from));
+    if (offset - lineStart <= LONGEST_LINE) held.push(chunk.subarray(at));
   }
   if (offset > lineStart) takeLine(lineTo(offset), offset);
   return skipped;

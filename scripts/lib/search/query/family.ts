@@ -8,6 +8,8 @@ export interface Judgement {
   score: number;
   /** The chunk that matched best. */
   chunk: number;
+  /** Those that matched nearly as well, best first. It is among them. */
+  close(): number[];
 }
 
 /** Scores a family, or the part of it that is in `only`. Undefined where that is no match. */
@@ -16,6 +18,7 @@ export type Judge = (only?: Map<number, number>) => Judgement | undefined;
 export interface FamilyMatch extends Judgement {
   row: Row;
   turn: number;
+  turnOf(chunk: number): number | undefined;
   forks: Row[];
 }
 
@@ -38,9 +41,11 @@ export function matchesIn(
   const rows = rowsWhere(index, 'family = ? ORDER BY created_at, born, turns', family);
   const [only] = rows;
   if (only && rows.length === 1 && only.id !== asker) {
-    const { score, chunk } = judge()!;
-    const turn = index.value<number>('SELECT turn FROM holds WHERE chunk = ?', chunk);
-    return turn === undefined ? [] : [{ row: only, score, chunk, turn, forks: [] }];
+    const judgement = judge()!;
+    const turnOf = (chunk: number): number | undefined =>
+      index.value('SELECT turn FROM holds WHERE chunk = ?', chunk);
+    const turn = turnOf(judgement.chunk);
+    return turn === undefined ? [] : [{ ...judgement, row: only, turn, turnOf, forks: [] }];
   }
 
   const members = membersOf(index, rows, asker).filter(({ row }) => admits(row));
@@ -52,18 +57,27 @@ export function matchesIn(
     .sort((a, b) => b.score - a.score);
 
   const heads: (Judgement & Member)[] = [];
-  for (const { score, chunk } of judged) {
+  for (const { score, chunk, close } of judged) {
     if (heads.some(({ held }) => held.has(chunk))) continue;
     const oldest = members.find(({ held }) => held.has(chunk))!;
     if (heads.length === 0 || ownTurns(oldest, heads) >= OWN_TURNS)
-      heads.push({ ...oldest, score, chunk });
+      heads.push({ ...oldest, score, chunk, close });
+  }
+  // What such a fork inherited may match better, and hide what it has of its own.
+  for (const { member } of judged) {
+    if (heads.some(({ row }) => row === member.row) || ownTurns(member, heads) < OWN_TURNS)
+      continue;
+    const judgement = judge(ownChunks(member, heads));
+    if (judgement) heads.push({ ...member, ...judgement });
   }
   const folded = judged.filter(({ member }) => heads.every(({ row }) => row !== member.row));
   return heads.map((head) => ({
     row: head.row,
     score: head.score,
     chunk: head.chunk,
+    close: head.close,
     turn: head.held.get(head.chunk)!,
+    turnOf: (chunk) => head.held.get(chunk),
     forks: folded
       .filter(({ chunk }) => head === (heads.find(({ held }) => held.has(chunk)) ?? heads[0]))
       .map(({ member }) => member.row),
@@ -87,7 +101,8 @@ function membersOf(index: Index, rows: Row[], asker: string | undefined): Member
   return [...members.values()];
 }
 
-function ownTurns(member: Member, others: Member[]): number {
-  const own = [...member.held].filter(([chunk]) => others.every(({ held }) => !held.has(chunk)));
-  return new Set(own.map(([, turn]) => turn)).size;
-}
+const ownChunks = (member: Member, others: Member[]): Member['held'] =>
+  new Map([...member.held].filter(([chunk]) => others.every(({ held }) => !held.has(chunk))));
+
+const ownTurns = (member: Member, others: Member[]): number =>
+  new Set(ownChunks(member, others).values()).size;

@@ -7,11 +7,14 @@ import type { Term } from './terms.ts';
 const K1 = 1.2;
 const B = 0.75;
 /**
- * By kind: label, dialogue, action, output. What was said shows what a conversation is about;
- * what a tool printed, such as a log of other commits, may be about anything.
+ * By kind, the document that a chunk counts for when a conversation is taken as a whole: what the
+ * user asked, what the agent said on the way, what it concluded, and what it did. A word that is in
+ * all four is what the conversation is about. What a tool printed may be about anything.
  */
-const MENTION = [3, 1, 0.5, 0.25];
-const TRUST = [1, 1, 0.85, 0.7];
+const DOCUMENT = [0, 0, 1, 2, 3];
+const DOCUMENTS = 4;
+/** By kind, what a match in one chunk is worth. People paste an error as it was printed. */
+const TRUST = [1, 1, 1, 1, 0.85, 0.7, 1];
 /** Chunks are scored in this many families beyond the hits asked for, and so many in each. */
 const SPARE_FAMILIES = 15;
 const SCORED_PER_FAMILY = 12;
@@ -31,6 +34,10 @@ export interface WholeMatch {
 export interface Keywords {
   /** FTS5's BM25 of the best chunks, where 1 is each term once. */
   chunks: Map<number, number>;
+  /** Whether the whole query stands in a chunk word for word. */
+  isExact(chunk: number): boolean;
+  /** The terms that are in the index, each with its weight. */
+  terms: (Term & { rarity: number })[];
   /** How a family matches, or the part of it that is in `only`. */
   whole(family: number, only?: Map<number, unknown>): WholeMatch;
 }
@@ -51,7 +58,7 @@ export function matchKeywords(
     // What only the quoted conversation says tells nothing of which others are like it.
     .filter(({ ids }) => !(ids.size === 1 && ids.has(scope.quoted ?? 0)));
   const total = (key: 'rarity' | 'weight' | 'covers'): number =>
-    found.reduce((sum, term) => sum + term[key], 0);
+    found.filter(isWord).reduce((sum, term) => sum + term[key], 0);
   const most = { rarity: total('rarity'), weight: total('weight'), covers: total('covers') };
 
   const present = found.filter(({ count }) => count > 0).sort((a, b) => a.count - b.count);
@@ -60,28 +67,42 @@ export function matchKeywords(
   ];
   for (const term of present) fillIn(index, term, families, scope);
   const scores = bm25(index, present, families);
+  const exact = present.find(({ isWhole }) => isWhole)?.ids;
 
   return {
     chunks: new Map(scores.map(([id, score]) => [id, (score * TRUST[kindOf(id)]!) / most.rarity])),
+    isExact: (chunk) => exact?.get(scope.familyOf(chunk))?.includes(chunk) ?? false,
+    terms: present,
     whole(family, only) {
       const length = ((only?.size ?? scope.sizes.get(family)!) * scope.families) / scope.chunks;
       const match = { bm25: 0, coverage: 0, exact: 0 };
       for (const term of present) {
         fillIn(index, term, [family], scope);
         const ids = term.ids.get(family) ?? [];
-        const count = mentions(only ? ids.filter((id) => only.has(id)) : ids);
-        if (count === 0) continue;
-        match.bm25 += (term.weight * saturated(count, length)) / most.weight;
-        match.coverage += term.covers / most.covers;
+        const held = only ? ids.filter((id) => only.has(id)) : ids;
+        if (held.length === 0) continue;
         if (term.isWhole) match.exact = 1;
+        if (!isWord(term)) continue;
+        match.bm25 += (term.weight * frequency(held, length)) / most.weight;
+        match.coverage += term.covers / most.covers;
       }
       return match;
     },
   };
 }
 
+/** The query as a phrase is no further word of it, or one quotation would outweigh all else. */
+const isWord = ({ share }: Term): boolean => share > 0;
+
 // A function of its own, or V8 optimises all of `whole` and the process waits for that at exit.
-const mentions = (ids: number[]): number => ids.reduce((sum, id) => sum + MENTION[kindOf(id)]!, 0);
+function frequency(ids: number[], length: number): number {
+  const counts = new Array<number>(DOCUMENTS).fill(0);
+  for (const id of ids) {
+    const document = DOCUMENT[kindOf(id)];
+    if (document !== undefined) counts[document]!++;
+  }
+  return counts.reduce((sum, count) => sum + saturated(count, length), 0) / DOCUMENTS;
+}
 
 function weighed(term: FoundTerm, { chunks, families }: Scope): Weighed {
   const rarity = idf(term.count, chunks);
@@ -128,10 +149,11 @@ function shortlist(index: Index, present: Weighed[], scope: Scope): number[] {
 }
 
 /** Scores the chunks that have most of the query in each of these families. */
-function bm25(index: Index, present: Weighed[], families: number[]): [number, number][] {
-  const best = families.map((family) => bestChunks(present, family));
+function bm25(index: Index, terms: Weighed[], families: number[]): [number, number][] {
+  const best = families.map((family) => bestChunks(terms, family));
+  const present = terms.filter(isWord);
   const ids = best.flat();
-  if (ids.length === 0) return [];
+  if (ids.length === 0 || present.length === 0) return [];
   let walked = 0;
   const scored = present.filter(({ count }, at) => (walked += count) < MOST_WALKED || at === 0);
   const scores = new Map(ids.map((id) => [id, 0]));

@@ -1,5 +1,8 @@
 import { homedir } from 'node:os';
+import { checkoutOf } from '../../git/project.ts';
+import { realPath } from '../../system/files.ts';
 import { folderTest } from '../../system/paths.ts';
+import { kindOf, KINDS } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
 import { type Listed, listedOf } from '../store/rows.ts';
 import type { Near } from '../vectors/meaning.ts';
@@ -10,11 +13,13 @@ import { type Snippet, snippetOf } from './snippet.ts';
 import type { Term } from './terms.ts';
 
 /** Words and meaning are each judged in the best chunk, and in the conversation as a whole. */
-const WEIGHTS = { words: 1, allWords: 0.5, meaning: 0.6, allMeaning: 0.8 };
+const WEIGHTS = { words: 1, allWords: 1, meaning: 0.6, allMeaning: 0.8 };
 /** So many families beyond the hits asked for are judged for their meaning alone. */
 const SPARE_FAMILIES = 10;
 /** One word is an id, an error code or a path: what has it beats all that is only like it. */
-const EXACT = { word: 1.5, phrase: 0.25 };
+const EXACT = { word: 1.5, phrase: 0.5 };
+/** A chunk that scores this much of the best one matched too. */
+const CLOSE = 0.8;
 const SAME_PROJECT = 1.15;
 /** Less of the query than this, and no nearer in meaning, is coincidence. */
 const LEAST = { coverage: 0.4, meaning: 0.2 };
@@ -24,6 +29,8 @@ export interface Hit extends Listed, Snippet {
   score: number;
   /** The turn that matched best. */
   turn: number;
+  /** That turn, and up to two that matched nearly as well. */
+  matching_turns: number[];
   /** The forks that match too, folded under this hit. */
   forks: { id: string; title: string }[];
 }
@@ -34,6 +41,8 @@ export interface RankOptions {
   threshold?: number;
   /** The project to favour. */
   cwd?: string;
+  /** False to favour none. */
+  favour?: boolean;
   /** A conversation whose last turn holds the query itself, since its agent is asking. */
   asker?: string;
 }
@@ -42,7 +51,7 @@ export interface RankOptions {
 export function rank(
   index: Index,
   { terms, near, scope }: { terms: Term[]; near?: Near; scope: Scope },
-  { limit = 5, threshold = 0, cwd, asker }: RankOptions,
+  { limit = 5, threshold = 0, cwd, favour = true, asker }: RankOptions,
 ): Hit[] {
   const centres = new Map(near?.families);
   const nearest = nearestFamilies(near, centres, scope).slice(0, limit + SPARE_FAMILIES);
@@ -52,11 +61,11 @@ export function rank(
     (terms.length > 0 ? WEIGHTS.words + WEIGHTS.allWords + exact : 0) +
     (near ? WEIGHTS.meaning + WEIGHTS.allMeaning : 0);
   const bestCentre = centres.get(nearest[0] ?? 0) ?? 0;
-  const isHome = projectTest(cwd);
+  const isHome = projectTest(favour ? cwd : undefined);
 
   const families = [...evidenceByFamily(keywords, near, nearest, scope)]
     .map(([family, evidence]) => {
-      const judge = judgeOf(evidence, (only) => {
+      const judge = judgeOf(evidence, keywords.isExact, (only) => {
         const match = keywords.whole(family, only);
         // The newest conversation has no vectors yet, which must not count against it.
         const centre = centres.get(family) ?? bestCentre * match.coverage;
@@ -74,7 +83,7 @@ export function rank(
     if (score * SAME_PROJECT < (matches[limit - 1]?.score ?? 0) || matches.length > limit * 4)
       break;
     for (const match of matchesIn(index, family, judge, { admits: scope.admits, asker })) {
-      matches.push({ ...match, score: match.score * (isHome(match.row.cwd) ? SAME_PROJECT : 1) });
+      matches.push({ ...match, score: match.score * (isHome(match.row) ? SAME_PROJECT : 1) });
     }
     matches.sort(
       (a, b) => b.score - a.score || Date.parse(b.row.updated_at) - Date.parse(a.row.updated_at),
@@ -83,11 +92,15 @@ export function rank(
 
   return matches
     .slice(0, limit)
-    .map(({ row, score, turn, chunk, forks }) => ({
+    .map(({ row, score, turn, turnOf, chunk, close, forks }) => ({
       ...listedOf(row),
       score: Math.round(Math.tanh((1.5 * score) / best) * 1000) / 1000,
       turn,
-      ...snippetOf(index.value('SELECT text FROM chunks WHERE id = ?', chunk)!, terms),
+      matching_turns: [...new Set([turn, ...close().flatMap((each) => turnOf(each) ?? [])])].slice(
+        0,
+        3,
+      ),
+      ...snippetOf(index.value('SELECT text FROM chunks WHERE id = ?', chunk)!, keywords.terms),
       forks: forks.map(({ id, title }) => ({ id, title })),
     }))
     .filter(({ score }) => score >= threshold);
@@ -130,35 +143,43 @@ function evidenceByFamily(
 
 function judgeOf(
   evidence: Evidence,
+  isExact: Keywords['isExact'],
   whole: (only?: Map<number, number>) => { score: number; coverage: number },
 ): Judge {
+  // Words count for more here, since the snippet can show them.
+  const worthOf = (chunk: number): number =>
+    evidence.get(chunk)!.words + evidence.get(chunk)!.meaning / 2 + Number(isExact(chunk));
   return (only): Judgement | undefined => {
     const best = { words: 0, meaning: 0, both: 0, chunk: 0 };
     for (const [chunk, { words, meaning }] of evidence) {
       if (only && !only.has(chunk)) continue;
       best.words = Math.max(best.words, words);
       best.meaning = Math.max(best.meaning, meaning);
-      // Words count for more here, since the snippet can show them.
-      if (words + meaning / 2 > best.both)
-        Object.assign(best, { both: words + meaning / 2, chunk });
+      if (worthOf(chunk) > best.both) Object.assign(best, { both: worthOf(chunk), chunk });
     }
     const match = whole(only);
     if (!best.chunk || (match.coverage < LEAST.coverage && best.meaning < LEAST.meaning))
       return undefined;
     return {
       chunk: best.chunk,
+      close: () =>
+        [...evidence.keys()]
+          .filter((chunk) => kindOf(chunk) !== KINDS.label && worthOf(chunk) >= best.both * CLOSE)
+          .sort((a, b) => worthOf(b) - worthOf(a)),
       score: WEIGHTS.words * best.words + WEIGHTS.meaning * best.meaning + match.score,
     };
   };
 }
 
 /** The caller may be in a project's root or deeper in it. Its home is no project. */
-function projectTest(here: string | undefined): (cwd: string | null) => boolean {
+function projectTest(here: string | undefined): (row: Listed) => boolean {
   const isProject = (folder: string): boolean =>
     !`${homedir()}/`.startsWith(folder.replace(/\/?$/, '/'));
   if (!here) return () => false;
   const isUnder = folderTest(here);
-  return (cwd) =>
+  const repository = checkoutOf(realPath(here))?.project;
+  return ({ cwd, project }) =>
+    project === repository ||
     cwd === here ||
     (cwd !== null &&
       ((isProject(here) && isUnder(cwd)) || (isProject(cwd) && here.startsWith(`${cwd}/`))));

@@ -1,12 +1,16 @@
 import type { Provider } from '../../conversation/model.ts';
-import { folderTest } from '../../system/paths.ts';
+import { checkoutFinder, inProject } from '../../git/project.ts';
+import { realPath } from '../../system/files.ts';
+import { folderTest, userPath } from '../../system/paths.ts';
 import { familyFinder } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
 
 export interface Filter {
-  /** A folder, which takes in those under it, or a project's name. */
+  /** A folder, which takes in those under it and the same in other worktrees, or a project's name. */
   project?: string;
   agent?: Provider;
+  /** Only the conversations with these keys. */
+  only?: Pick<Set<number>, 'has'>;
   /** Milliseconds since 1970. */
   since?: number;
   /** The caller's folder. Its project is favoured, and a relative `project` starts from it. */
@@ -29,7 +33,9 @@ export interface Scope {
 
 interface Facts {
   provider: Provider;
+  key: number;
   cwd: string | null;
+  place: string | null;
   updated_at: string;
 }
 
@@ -45,9 +51,10 @@ export function scopeOf(index: Index, filter: Filter, unrelatedTo?: string): Sco
   for (const size of sizes.values()) chunks += size;
 
   const admits = admitter(filter);
-  if (filter.project || filter.agent || filter.since) {
+  if (filter.only || filter.project || filter.agent || filter.since) {
     const rows = index.json<(Facts & { family: number })[]>(
       `SELECT json_group_array(json_object('family', family, 'provider', provider, 'cwd', cwd,
+         'key', key, 'place', place,
          'updated_at', updated_at)) FROM conversations WHERE family_size > 0`,
     );
     const admitted = new Set(rows.filter(admits).map(({ family }) => family));
@@ -72,12 +79,22 @@ export function admitter({
   project,
   agent,
   since,
+  only,
   cwd: from,
 }: Filter): (conversation: Facts) => boolean {
-  const isUnder = project ? folderTest(project, from) : () => true;
-  const name = project && !project.includes('/') ? `/${project.toLowerCase()}/` : undefined;
-  return ({ provider, cwd, updated_at }) =>
+  const isIn = project ? projectFilter(project, from) : undefined;
+  return ({ key, provider, cwd, place, updated_at }) =>
     (!agent || provider === agent) &&
     (!since || Date.parse(updated_at) >= since) &&
-    (isUnder(cwd) || (name !== undefined && `${cwd}/`.toLowerCase().includes(name)));
+    (!only || only.has(key)) &&
+    (!isIn || isIn(cwd) || isIn(place));
+}
+
+function projectFilter(typed: string, from?: string): (folder: string | null) => boolean {
+  const path = realPath(userPath(typed, from));
+  const name = typed.includes('/') ? undefined : `/${typed.toLowerCase()}/`;
+  const isUnder = [folderTest(typed, from), folderTest(inProject(path, checkoutFinder()(path)))];
+  return (folder) =>
+    isUnder.some((test) => test(folder)) ||
+    (name !== undefined && folder !== null && `${folder}/`.toLowerCase().includes(name));
 }

@@ -3,6 +3,8 @@ import type { Term } from './terms.ts';
 
 const LENGTH = 200;
 const LEAD = 40;
+/** A word is highlighted if it weighs this much of the rarest that the chunk has. */
+const COUNTED = 0.4;
 
 export type Range = [start: number, end: number];
 
@@ -13,20 +15,33 @@ export interface Snippet {
   highlights: Range[];
 }
 
-/** The stretch of a chunk that has most of the query's words. */
-export function snippetOf(chunk: string, terms: Term[]): Snippet {
+/** The stretch of a chunk that has most of the query, by the weight of its words. */
+export function snippetOf(chunk: string, terms: (Term & { rarity?: number })[]): Snippet {
   const text = harmless(chunk).replace(/\s+/g, ' ').trim();
   const plain = folded(text);
-  const marks = terms
-    .flatMap(({ shown }) => marksOf(folded(shown), plain, text).map((range) => ({ shown, range })))
+  const all = terms
+    .flatMap(({ shown, rarity = 1 }) =>
+      marksOf(folded(shown), plain, text).map((range) => ({ shown, rarity, range })),
+    )
     .sort((a, b) => a.range[0] - b.range[0]);
+  // A common word did little for the hit, unless it stands next to one that did.
+  const least = Math.max(...all.map(({ rarity }) => rarity)) * COUNTED;
+  const marks = all.filter(({ range }, at) =>
+    all
+      .slice(Math.max(at - 1, 0), at + 2)
+      .some(
+        ({ rarity, range: [start, end] }) =>
+          rarity >= least && start <= range[1] + 1 && end + 1 >= range[0],
+      ),
+  );
 
   let best = { at: 0, worth: 0 };
   for (const {
     range: [at],
   } of marks) {
     const inView = marks.filter(({ range }) => range[0] >= at && range[1] <= at + LENGTH - LEAD);
-    const worth = [...new Set(inView.map(({ shown }) => shown))].join('').length;
+    const weights = new Map(inView.map(({ shown, rarity }) => [shown, rarity]));
+    const worth = [...weights.values()].reduce((sum, rarity) => sum + rarity, 0);
     if (worth > best.worth) best = { at, worth };
   }
   const wanted = Math.min(best.at - LEAD, text.length - LENGTH);

@@ -17,11 +17,16 @@ export interface Term {
 /** Each costs a walk through its matches. The words of a longer query add little. */
 const MOST_TERMS = 32;
 
+/** Grammar, and the words in which people recall things. Some are rare, yet none names a subject. */
 const STOP_WORDS = new Set(
   `a about after all also am an and any are as at be been before but by can could did do does for
    from had has have he her here him his how i if in into is it its just let me my no not of on or
    our please s she should so some t than that the their them then there these they this those to
-   us was we were what when where which who why will with would you your`.split(/\s+/),
+   us was we were what when where which who why will with would you your
+   again anything around because being cannot didn doesn don during each ever going having
+   isn kept ll many maybe might much must often only other over own really remember same
+   since somehow someone something sometimes somewhere still stuff such thing things though
+   through too until ve very wasn whether while whose within yet`.split(/\s+/),
 );
 
 /** With `typing`, the last word may be unfinished. */

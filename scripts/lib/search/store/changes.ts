@@ -1,22 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { readConversation } from '../../agents/read.ts';
 import type { HistoryFile } from '../../archive/history-files.ts';
-import { labelled, type Loaded, loadHistoryFile } from '../../archive/load.ts';
-import { type Labels, readNotes } from '../../archive/notes.ts';
+import { readNotes } from '../../archive/notes.ts';
 import { archive, trimArchive } from '../../archive/write.ts';
 import type { Config } from '../../config/schema.ts';
-import type { Conversation } from '../../conversation/model.ts';
-import { ForkmuxError, messageOf } from '../../system/errors.ts';
-import { oneLine } from '../../system/text.ts';
+import { checkoutFinder } from '../../git/project.ts';
+import { messageOf } from '../../system/errors.ts';
 import { pause } from '../../system/wait.ts';
-import { type Chunk, chunksOf, labelChunks } from './chunks.ts';
 import type { Index } from './database.ts';
-import { removeConversation, storeConversation, storeProblem } from './write.ts';
+import { take } from './take.ts';
+import { removeConversation, storeProblem } from './write.ts';
 
 /** How long one transaction goes on: all that a kill can lose, or another writer must wait. */
 const BATCH_MS = 500;
-/** After this many changes, the whole keyword index is merged into one segment. */
-const MANY = 100;
+/** After this many rows have changed, the keyword index is merged into one segment. */
+const MANY = 20_000;
+/** So many conversations may wait to be archived while the next is read. */
+const MOST_WAITING = 4;
 
 export async function indexChanges(
   index: Index,
@@ -31,25 +30,39 @@ export async function indexChanges(
     index.value('SELECT stamp FROM conversations WHERE id = ?', source.id) === source.stamp &&
     !again?.(source);
 
+  const rowsChanged = (): number => index.value('SELECT total_changes()')!;
+  const rowsBefore = rowsChanged();
   let queue = stale;
   async function batch(): Promise<void> {
     const notes = readNotes();
-    const copies: Promise<void>[] = [];
+    const checkoutOf = checkoutFinder();
+    const copies = [Promise.resolve()];
     const end = Date.now() + BATCH_MS;
     try {
       while (queue.length > 0 && Date.now() < end) {
         const source = queue[0]!;
         queue = queue.slice(1);
         if (isDone(source) || notes.forgotten.has(source.id)) continue;
-        const conversation = await take(index, source, notes.labels.get(source.id));
-        // It is compressed on other threads while this one goes on.
-        if (conversation?.path === source.path && source.origin === 'agent')
-          copies.push(keep(index, source, conversation, config));
+        const labels = notes.labels.get(source.id);
+        const taken = await take(index, source, { labels, whole: again?.(source), checkoutOf });
+        // It is compressed on another thread while this one goes on. One may be the base of the next.
+        if (taken?.conversation.path === source.path && source.origin === 'agent') {
+          const keep = (): Promise<void> =>
+            archive(taken.conversation, taken.known, config.archive).catch((error: unknown) =>
+              storeProblem(
+                index,
+                source,
+                `${source.path} could not be archived: ${messageOf(error)}`,
+              ),
+            );
+          copies.push(copies.at(-1)!.then(keep));
+        }
+        await copies.at(-1 - MOST_WAITING);
         await nextTurn();
         onProgress?.(stale.length - queue.length, stale.length);
       }
     } finally {
-      await Promise.all(copies);
+      await copies.at(-1);
     }
   }
 
@@ -61,90 +74,40 @@ export async function indexChanges(
   }
   const changed = stale.length - queue.length + gone.length;
   const isTidy = await index.tryWrite(
-    () => {
-      tidy(index, gone, config);
-      if (queue.length === 0 && (changed >= MANY || !seconds))
-        mergeSegments(index, changed >= MANY);
+    async () => {
+      await tidy(index, gone, config);
+      const isMuch = rowsChanged() - rowsBefore >= MANY;
+      if (queue.length === 0 && (isMuch || !seconds)) mergeSegments(index, isMuch);
     },
     queue.length > 0 ? 0 : patience,
   );
   return { changed, left: queue.length + (isTidy ? 0 : gone.length) };
 }
 
-async function take(
-  index: Index,
-  source: HistoryFile,
-  own: Labels | undefined,
-): Promise<Conversation | void> {
-  let loaded: Loaded;
-  try {
-    loaded = await loadHistoryFile(source);
-  } catch (error) {
-    if (!(error instanceof ForkmuxError)) throw error;
-    return storeProblem(index, source, error.message);
-  }
-  const { conversation } = loaded;
-  const { title, summary, tags } = labelled(loaded, own);
-  const { id, turns } = conversation;
-  const labels = [summary, conversation.title, tags.join(', ')].filter(Boolean) as string[];
-  const chunks = [
-    ...labelChunks(id, turns.length, turns.length > 0 || summary ? labels : []),
-    ...turns.flatMap((turn) => chunksOf(turn)),
-    ...(await subagentChunks(conversation)),
-  ];
-  // A subagent that was forked has the whole history, so it can stand as any other fork.
-  const subagentOf = conversation.forkedFrom ? undefined : conversation.subagentOf;
-  storeConversation(
-    index,
-    source,
-    { ...conversation, title: oneLine(title, 100), tags, subagentOf },
-    chunks,
-  );
-  return conversation;
-}
-
-async function keep(
-  index: Index,
-  source: HistoryFile,
-  conversation: Conversation,
-  config: Config,
-): Promise<void> {
-  try {
-    await archive(conversation, config.archive);
-  } catch (error) {
-    storeProblem(index, source, `${source.path} could not be archived: ${messageOf(error)}`);
-  }
-}
-
 /** Drops the conversations that now have neither a file nor a copy. */
-function tidy(index: Index, gone: string[], { archive }: Config): void {
+async function tidy(index: Index, gone: string[], { archive }: Config): Promise<void> {
   for (const id of gone) removeConversation(index, id);
-  for (const id of trimArchive(archive.enabled ? archive.maxMegabytes : undefined)) {
+  for (const id of await trimArchive(archive.enabled ? archive.maxMegabytes : undefined)) {
     const origin = index.value('SELECT origin FROM conversations WHERE id = ?', id);
     if (origin === 'archive') removeConversation(index, id);
   }
+  // A worktree that was gone before it was first seen is known by its remote.
+  index.exec(
+    `UPDATE conversations AS lost SET (project, place) = (SELECT project, project FROM conversations
+       WHERE remote = lost.remote AND project NOT NULL)
+     WHERE project IS NULL AND remote IN (SELECT remote FROM conversations WHERE remote NOT NULL AND project NOT NULL)`,
+  );
 }
 
 /** Each transaction leaves a segment, and a query looks for each word in each segment. */
 function mergeSegments(index: Index, all: boolean): void {
-  index.exec(
-    all
-      ? `INSERT INTO words (words) VALUES ('optimize')`
-      : `INSERT INTO words (words, rank) VALUES ('usermerge', 2), ('merge', 500)`,
-  );
-}
-
-/** A subagent's words count for the turn that ran it. */
-async function subagentChunks({ provider, id, turns, subagents }: Conversation): Promise<Chunk[]> {
-  const chunks: Chunk[][] = [];
-  for (const path of subagents) {
-    const log = await readConversation({ provider, id, path }).catch(() => undefined);
-    const started = log?.createdAt ?? '';
-    const { number = 1 } =
-      turns.findLast(({ timestamp }) => timestamp <= started) ?? turns.at(-1) ?? {};
-    for (const turn of log?.turns ?? []) chunks.push(chunksOf({ ...turn, number }, true));
+  for (const table of ['words', 'lines']) {
+    index.exec(
+      all
+        ? `INSERT INTO ${table} (${table}) VALUES ('optimize')`
+        : `INSERT INTO ${table} (${table}, rank) VALUES ('usermerge', 2), ('merge', 500)`,
+    );
   }
-  return chunks.flat();
 }
 
 export interface RefreshOptions {

@@ -24,29 +24,40 @@ const PIECE = new RegExp(
 const FAILURE =
   /(?:\bE[A-Z]{4,}\b|Error:|Exception\b|\berror[:[]|\bfatal:|\bpanic:|\bFAIL).{0,160}/g;
 
+/** A subject in `git log`. Its words are about other work, and come again in each later conversation. */
+const LISTED_COMMIT = /^(\W{0,6}(?=\d*[a-f])[\da-f]{7,40}|Date: .*\n\n) .*/gm;
+
 export function chunksOf(
   turn: Pick<Turn, 'id' | 'number' | 'entries'>,
   isSubagent = false,
 ): Chunk[] {
   const texts = new Map<Kind, Set<string>>();
+  const closing = turn.entries.findLast(({ kind }) => kind === 'assistant');
   for (const entry of turn.entries) {
-    const [kind, text] = searchable(entry, isSubagent);
-    if (text.trim()) texts.set(kind, (texts.get(kind) ?? new Set<string>()).add(text.trim()));
+    for (const [kind, text] of searchable(entry, entry === closing, isSubagent))
+      if (text.trim()) texts.set(kind, (texts.get(kind) ?? new Set<string>()).add(text.trim()));
   }
   return [...texts].flatMap(([kind, parts]) =>
-    pack(parts).map((text) => ({ hash: hashOf(turn.id, text), kind, turn: turn.number, text })),
+    pack(parts).map((text) => ({
+      hash: hashOf(`${turn.id} ${kind}`, text),
+      kind,
+      turn: turn.number,
+      text,
+    })),
   );
 }
 
-/** What a conversation is called: its title, summary and tags. */
+/** What a conversation is called: its title, summary, tags and branch. */
 export function labelChunks(id: string, turn: number, labels: string[]): Chunk[] {
   return pack(labels).map((text) => ({ hash: hashOf(id, text), kind: KINDS.label, turn, text }));
 }
 
-function searchable(entry: Entry, isSubagent: boolean): [Kind, string] {
-  if (entry.kind === 'tool_call') return [KINDS.action, stringsIn(entry.input).join('\n')];
-  if (entry.kind === 'tool_result') return [KINDS.output, gist(entry.text, entry.isError)];
-  return [isSubagent ? KINDS.action : KINDS.dialogue, entry.text];
+function searchable(entry: Entry, isClosing: boolean, isSubagent: boolean): [Kind, string][] {
+  if (entry.kind === 'tool_call') return [[KINDS.action, stringsIn(entry.input).join('\n')]];
+  if (entry.kind === 'tool_result') return gist(entry.text, entry.isError);
+  if (isSubagent) return [[KINDS.action, entry.text]];
+  if (entry.kind === 'user') return [[KINDS.prompt, entry.text]];
+  return [[isClosing ? KINDS.closing : KINDS.reply, entry.text]];
 }
 
 function stringsIn(value: unknown, depth = 0): string[] {
@@ -56,7 +67,7 @@ function stringsIn(value: unknown, depth = 0): string[] {
 }
 
 /** People remember a tool's output by what went wrong in it. */
-function gist(output: string, failed: boolean): string {
+function gist(output: string, failed: boolean): [Kind, string][] {
   const head = start(output, failed ? MOST_FAILURE : MOST_OUTPUT);
   const failures = new Set<string>();
   for (const { index, 0: text } of output.matchAll(FAILURE)) {
@@ -67,7 +78,10 @@ function gist(output: string, failed: boolean): string {
       .at(-1);
     if (failures.add(lead + text).size === 5) break;
   }
-  return [head, ...failures].join('\n');
+  return [
+    [failed ? KINDS.failure : KINDS.output, head.replace(LISTED_COMMIT, '$1')],
+    [KINDS.failure, [...failures].join('\n')],
+  ];
 }
 
 function start(text: string, length: number): string {
@@ -89,7 +103,7 @@ function pack(texts: Iterable<string>): string[] {
   return chunks.map((chunk) => chunk.replaceAll('\0', ' '));
 }
 
-function hashOf(scope: string, text: string): number {
+export function hashOf(scope: string, text: string): number {
   const digest = createHash('sha1').update(`${scope}\n${text}`).digest();
   return digest.readUIntBE(0, 6) * 32 + (digest[6]! >> 3);
 }

@@ -9,7 +9,11 @@ import { poll } from '../../system/wait.ts';
 import { damageError, diskError, isDamage, isDiskTrouble } from './errors.ts';
 
 /** Each version has a folder of its own, so an index is never opened by another version. */
-export const indexFolder = (): string => cachePath('index', 'v1');
+export const indexFolder = (): string => cachePath('index', 'v2');
+
+/** An earlier version's index still has the text of every conversation, forgotten or not. */
+export const discardOlderIndex = (): void =>
+  rmSync(cachePath('index', 'v1'), { recursive: true, force: true });
 
 const indexPath = (): string => join(indexFolder(), 'index.sqlite');
 
@@ -20,23 +24,40 @@ const SCHEMA = `
     key INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, stamp TEXT, family INTEGER,
     family_size INTEGER, provider TEXT, origin TEXT, cwd TEXT, updated_at TEXT,
     created_at TEXT, born INTEGER, path TEXT, title TEXT, tags TEXT, topics TEXT, turns INTEGER NOT NULL DEFAULT 0,
-    subagent_of TEXT, skipped_lines INTEGER NOT NULL DEFAULT 0, problem TEXT);
+    subagent_of TEXT, skipped_lines INTEGER NOT NULL DEFAULT 0, problem TEXT,
+    project TEXT, place TEXT, remote TEXT, branch TEXT, files TEXT, outline INTEGER);
+  CREATE TABLE IF NOT EXISTS readings (conversation INTEGER PRIMARY KEY, state TEXT);
+  CREATE TABLE IF NOT EXISTS turns (conversation INTEGER, number INTEGER, id TEXT, at TEXT, start TEXT,
+    prompt TEXT, reply TEXT, UNIQUE (conversation, number));
+  CREATE TABLE IF NOT EXISTS edits (id INTEGER PRIMARY KEY, conversation INTEGER, part INTEGER,
+    turn INTEGER, call TEXT, at INTEGER, path TEXT, name TEXT, project TEXT, file TEXT, tool TEXT,
+    blind INTEGER, text TEXT, lengths TEXT, removed TEXT, reason TEXT);
+  CREATE INDEX IF NOT EXISTS by_editor ON edits (conversation, part, turn, file);
+  CREATE INDEX IF NOT EXISTS by_name ON edits (name, at);
+  CREATE VIRTUAL TABLE IF NOT EXISTS lines USING fts5 (tokens, content='', contentless_delete=1,
+    detail=none, tokenize=ascii);
+  CREATE TABLE IF NOT EXISTS commits (conversation INTEGER, part INTEGER, turn INTEGER, call TEXT,
+    at INTEGER, until INTEGER, hash TEXT, text TEXT, reason TEXT);
+  CREATE INDEX IF NOT EXISTS by_committer ON commits (conversation, part, turn);
+  CREATE INDEX IF NOT EXISTS by_remote ON conversations (remote, project) WHERE remote NOT NULL;
   CREATE INDEX IF NOT EXISTS by_family ON conversations (family, family_size);
   CREATE INDEX IF NOT EXISTS by_spawner ON conversations (subagent_of) WHERE subagent_of NOT NULL;
   CREATE TABLE IF NOT EXISTS merged (family INTEGER PRIMARY KEY, now INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, hash INTEGER NOT NULL UNIQUE, text TEXT);
-  CREATE TABLE IF NOT EXISTS holds (chunk INTEGER, conversation INTEGER, turn INTEGER,
+  CREATE TABLE IF NOT EXISTS holds (chunk INTEGER, conversation INTEGER, part INTEGER, turn INTEGER,
     PRIMARY KEY (chunk, conversation)) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS by_holder ON holds (conversation);
+  CREATE INDEX IF NOT EXISTS by_holder ON holds (conversation, part, turn);
   CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, content='', contentless_delete=1,
     tokenize="porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'");
   CREATE TABLE IF NOT EXISTS unembedded (chunk INTEGER PRIMARY KEY);
   CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, chunk INTEGER, vector BLOB);
   CREATE INDEX IF NOT EXISTS by_chunk ON vectors (chunk);
-  CREATE TABLE IF NOT EXISTS centres (conversation INTEGER PRIMARY KEY, stamp TEXT, vector BLOB);
+  CREATE TABLE IF NOT EXISTS centres (conversation INTEGER PRIMARY KEY, outline INTEGER, vector BLOB);
   CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
   INSERT INTO words (words, rank) VALUES ('automerge', 8);
   PRAGMA user_version = 1;`;
+
+const MAPPED = 'PRAGMA mmap_size = 1000000000';
 
 type Value = string | number | bigint | Uint8Array | null;
 type Statement = ReturnType<DatabaseSyncInstance['prepare']>;
@@ -51,6 +72,7 @@ export class Index {
     const path = indexPath();
     if (!existsSync(path)) {
       makeFolder(indexFolder());
+      discardOlderIndex();
       // SQLite gives its other files this one's mode.
       closeSync(openSync(path, 'a', 0o600));
     }
@@ -119,6 +141,16 @@ export class Index {
     }
   }
 
+  /** For work that touches much of the file: each page that is mapped would count as memory. */
+  async unmapped<T>(work: () => Promise<T> | T): Promise<T> {
+    this.exec('PRAGMA mmap_size = 0');
+    try {
+      return await work();
+    } finally {
+      this.exec(MAPPED);
+    }
+  }
+
   /** Throws as any other use would, if there is damage anywhere. */
   check(): void {
     const verdict = this.value('PRAGMA quick_check(1)');
@@ -170,7 +202,7 @@ export class Index {
 function open(path: string | URL): DatabaseSyncInstance {
   const database = new DatabaseSync(path, { timeout: 5000 });
   try {
-    database.exec('PRAGMA synchronous = NORMAL; PRAGMA mmap_size = 1000000000');
+    database.exec(`PRAGMA synchronous = NORMAL; ${MAPPED}`);
     if (database.prepare('PRAGMA user_version').get().user_version === 0) {
       database.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
     }

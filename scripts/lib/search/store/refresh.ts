@@ -16,7 +16,9 @@ export async function refresh(
   const changes = changesIn(index, config, options);
   const result =
     changes.stale.length + changes.gone.length > 0
-      ? await (await import('./changes.ts')).indexChanges(index, changes, config, options)
+      ? await index.unmapped(async () =>
+          (await import('./changes.ts')).indexChanges(index, changes, config, options),
+        )
       : { changed: 0, left: 0 };
   if (result.left === 0 && !options.only) markUpToDate();
   return result;

@@ -3,9 +3,9 @@ import type { Index } from '../store/database.ts';
 import { meanOf, quantise } from './math.ts';
 import { bestCosines } from './nearest.ts';
 
-/** Conversations that have all their vectors, and have changed since their centre was found. */
+/** Conversations that have all their vectors, and have a new outline since their centre was found. */
 const DUE = `SELECT key FROM conversations LEFT JOIN centres ON centres.conversation = key
-  WHERE centres.stamp IS NOT conversations.stamp
+  WHERE centres.outline IS NOT conversations.outline
   AND key NOT IN (SELECT conversation FROM unembedded JOIN holds USING (chunk))`;
 
 /** A conversation's centre is the mean of its passages: what it is about as a whole. */
@@ -19,7 +19,7 @@ export async function findCentres(index: Index): Promise<void> {
         key,
       );
       index.run(
-        'REPLACE INTO centres SELECT key, stamp, ? FROM conversations WHERE key = ?',
+        'REPLACE INTO centres SELECT key, outline, ? FROM conversations WHERE key = ?',
         ...[quantise(meanOf(rows, dimension)), key],
       );
     });

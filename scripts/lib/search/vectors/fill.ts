@@ -1,5 +1,5 @@
 import type { Embedder } from '../embed/embedder.ts';
-import { KINDS } from '../store/chunk-ids.ts';
+import { withVectors } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
 import { removeGraphs } from './graph.ts';
 import { passagesOf } from './language.ts';
@@ -14,7 +14,7 @@ export async function useModel(index: Index, space: string, embedder: Embedder):
   if (index.fact('space') === space && isSameModel(index, probes)) return;
   await index.write(() => {
     index.exec(`DELETE FROM vectors; DELETE FROM centres; DELETE FROM facts WHERE name = 'graph';
-      REPLACE INTO unembedded SELECT id FROM chunks WHERE id % 4 <= ${KINDS.dialogue}`);
+      REPLACE INTO unembedded SELECT id FROM chunks WHERE ${withVectors('id')}`);
     index.setFact('space', space);
     saveProbes(index, probes);
   });

@@ -16,6 +16,9 @@ import { meanOf } from './math.ts';
  */
 export const GROUP = 8;
 
+/** So many groups may wait outside the graph. */
+const MOST_SCANNED = 32;
+
 export interface Graph {
   hnsw: HierarchicalNSW;
   /** It holds the groups below this number. Later vectors must be scanned. */
@@ -45,7 +48,9 @@ export async function openGraph(index: Index): Promise<Graph | undefined> {
 /** Adds the groups that have filled up since it was saved. */
 export async function extendGraph(index: Index): Promise<void> {
   const end = Math.floor((index.value<number>('SELECT max(id) FROM vectors') ?? 0) / GROUP);
-  if (end <= (savedGraph(index)?.groups ?? 0)) return;
+  const { groups = 0 } = savedGraph(index) ?? {};
+  // The whole file is written again, which a turn's few vectors are not worth.
+  if (end - groups <= Math.min(groups / 10, MOST_SCANNED)) return;
   const graph = await openGraph(index);
   const hnsw = graph?.hnsw ?? (await emptyGraph(index));
   if (!hnsw) return;

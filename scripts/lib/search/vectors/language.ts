@@ -5,8 +5,8 @@ import winkNLP from 'wink-nlp';
 const PASSAGE = 560;
 const TOPICS = 6;
 
-// wink-nlp allows a process only a few instances.
-const nlp = winkNLP(model, ['sbd', 'pos']);
+// wink-nlp allows a process only a few instances, and takes only a plain object as its model.
+const nlp = winkNLP({ ...model }, ['sbd', 'pos']);
 
 /** Whole sentences, packed into pieces of a size that a model embeds well. */
 export function passagesOf(text: string): string[] {

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { KINDS } from '../store/chunk-ids.ts';
+import { withVectors } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
 import { topicsOf } from './language.ts';
 
@@ -14,7 +14,7 @@ export async function findTopics(index: Index): Promise<void> {
   for (const key of due) {
     const texts = index.json<string[]>(
       `SELECT json_group_array(text) FROM (SELECT text FROM holds JOIN chunks ON id = chunk
-         WHERE conversation = ? AND chunk % 4 <= ${KINDS.dialogue} ORDER BY hash LIMIT ${SAMPLE})`,
+         WHERE conversation = ? AND ${withVectors('chunk')} ORDER BY hash LIMIT ${SAMPLE})`,
       key,
     );
     const topics = JSON.stringify(topicsOf(texts.join('\n')));
