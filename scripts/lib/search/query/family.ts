@@ -12,8 +12,11 @@ export interface Judgement {
   close(): number[];
 }
 
+/** Some of a family's chunks. */
+export type Part = Pick<Set<number>, 'has' | 'size'>;
+
 /** Scores a family, or the part of it that is in `only`. Undefined where that is no match. */
-export type Judge = (only?: Map<number, number>) => Judgement | undefined;
+export type Judge = (only?: Part) => Judgement | undefined;
 
 export interface FamilyMatch extends Judgement {
   row: Row;
@@ -60,15 +63,14 @@ export function matchesIn(
   for (const { score, chunk, close } of judged) {
     if (heads.some(({ held }) => held.has(chunk))) continue;
     const oldest = members.find(({ held }) => held.has(chunk))!;
-    if (heads.length === 0 || ownTurns(oldest, heads) >= OWN_TURNS)
+    if (heads.length === 0 || hasGoneOwnWay(oldest, heads))
       heads.push({ ...oldest, score, chunk, close });
   }
   // What such a fork inherited may match better, and hide what it has of its own.
   for (const { member } of judged) {
-    if (heads.some(({ row }) => row === member.row) || ownTurns(member, heads) < OWN_TURNS)
-      continue;
-    const judgement = judge(ownChunks(member, heads));
-    if (judgement) heads.push({ ...member, ...judgement });
+    const has = (chunk: number): boolean => member.held.has(chunk) && isOwn(chunk, heads);
+    const judgement = judge({ has, size: member.held.size });
+    if (judgement && hasGoneOwnWay(member, heads)) heads.push({ ...member, ...judgement });
   }
   const folded = judged.filter(({ member }) => heads.every(({ row }) => row !== member.row));
   return heads.map((head) => ({
@@ -101,8 +103,13 @@ function membersOf(index: Index, rows: Row[], asker: string | undefined): Member
   return [...members.values()];
 }
 
-const ownChunks = (member: Member, others: Member[]): Member['held'] =>
-  new Map([...member.held].filter(([chunk]) => others.every(({ held }) => !held.has(chunk))));
+const isOwn = (chunk: number, others: Member[]): boolean =>
+  !others.some(({ held }) => held.has(chunk));
 
-const ownTurns = (member: Member, others: Member[]): number =>
-  new Set(ownChunks(member, others).values()).size;
+function hasGoneOwnWay({ held, row }: Member, others: Member[]): boolean {
+  const turns = new Set<number>();
+  for (const [chunk, turn] of row.turns < OWN_TURNS ? [] : held) {
+    if (isOwn(chunk, others) && turns.add(turn).size >= OWN_TURNS) return true;
+  }
+  return false;
+}

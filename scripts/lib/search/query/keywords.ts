@@ -1,4 +1,4 @@
-import { kindOf } from '../store/chunk-ids.ts';
+import { KIND_SPAN, kindOf } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
 import { byFamily, chunksWith, fillIn, type FoundTerm, lookUpAll } from './postings.ts';
 import type { Scope } from './scope.ts';
@@ -9,9 +9,10 @@ const B = 0.75;
 /**
  * By kind, the document that a chunk counts for when a conversation is taken as a whole: what the
  * user asked, what the agent said on the way, what it concluded, and what it did. A word that is in
- * all four is what the conversation is about. What a tool printed may be about anything.
+ * all four is what the conversation is about. What a tool printed may be about anything, and is in
+ * none of them.
  */
-const DOCUMENT = [0, 0, 1, 2, 3];
+const DOCUMENT = [0, 0, 1, 2, 3, 4, 4];
 const DOCUMENTS = 4;
 /** By kind, what a match in one chunk is worth. People paste an error as it was printed. */
 const TRUST = [1, 1, 1, 1, 0.85, 0.7, 1];
@@ -39,7 +40,7 @@ export interface Keywords {
   /** The terms that are in the index, each with its weight. */
   terms: (Term & { rarity: number })[];
   /** How a family matches, or the part of it that is in `only`. */
-  whole(family: number, only?: Map<number, unknown>): WholeMatch;
+  whole(family: number, only?: Pick<Set<number>, 'has' | 'size'>): WholeMatch;
 }
 
 type Weighed = FoundTerm & { rarity: number; weight: number; covers: number };
@@ -94,14 +95,14 @@ export function matchKeywords(
 /** The query as a phrase is no further word of it, or one quotation would outweigh all else. */
 const isWord = ({ share }: Term): boolean => share > 0;
 
-// A function of its own, or V8 optimises all of `whole` and the process waits for that at exit.
+// A loop here would have V8 optimise it, and the process would wait for that at exit.
 function frequency(ids: number[], length: number): number {
-  const counts = new Array<number>(DOCUMENTS).fill(0);
-  for (const id of ids) {
-    const document = DOCUMENT[kindOf(id)];
-    if (document !== undefined) counts[document]!++;
-  }
-  return counts.reduce((sum, count) => sum + saturated(count, length), 0) / DOCUMENTS;
+  const counts = new Int32Array(DOCUMENTS + 1);
+  ids.forEach((id) => counts[DOCUMENT[id % KIND_SPAN]!]!++);
+  return (
+    counts.subarray(0, DOCUMENTS).reduce((sum, count) => sum + saturated(count, length), 0) /
+    DOCUMENTS
+  );
 }
 
 function weighed(term: FoundTerm, { chunks, families }: Scope): Weighed {

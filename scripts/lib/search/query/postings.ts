@@ -6,6 +6,11 @@ import type { Term } from './terms.ts';
 /** A term in more chunks than this is common: it is looked up only in the families that ask. */
 const RARE = 2000;
 
+/** The chunks that have a rare term. Of a common one, the number of families among its first chunks. */
+const FIRST = `WITH first AS MATERIALIZED (SELECT rowid AS id FROM words WHERE words MATCH ? LIMIT ${RARE})
+  SELECT iif((SELECT count(*) FROM first) < ${RARE}, (SELECT json_group_array(id) FROM first),
+    (SELECT count(DISTINCT id / ${FAMILY_SPAN}) FROM first))`;
+
 export type ByFamily = Map<number, number[]>;
 
 /** Where a term is in the index. */
@@ -38,12 +43,15 @@ export function lookUpAll(index: Index, terms: Term[], scope: Scope): FoundTerm[
 
 function lookUp(index: Index, term: Term, scope: Scope): FoundTerm {
   // FTS5 gathers all of a prefix's matches each time it is asked, so a prefix is asked once.
-  const first = chunksWith(index, term.match, term.isPrefix ? -1 : RARE);
-  const ids = byFamily(first, scope);
-  if (term.isPrefix || first.length < RARE)
+  const first = term.isPrefix
+    ? chunksWith(index, term.match)
+    : index.json<number[] | number>(FIRST, term.match);
+  if (Array.isArray(first)) {
+    const ids = byFamily(first, scope);
     return { ...term, count: first.length, families: ids.size, isCommon: false, ids };
+  }
   const count = index.value<number>('SELECT count(*) FROM words WHERE words MATCH ?', term.match)!;
-  const families = Math.min((ids.size * count) / RARE, scope.families);
+  const families = Math.min((first * count) / RARE, scope.families);
   return { ...term, count, families, isCommon: true, ids: new Map() };
 }
 
@@ -63,11 +71,8 @@ export function fillIn(index: Index, term: FoundTerm, families: number[], scope:
   for (const family of wanted) term.ids.set(family, ids.get(family) ?? []);
 }
 
-export function chunksWith(index: Index, match: string, limit = -1): number[] {
-  return index.json(
-    `SELECT json_group_array(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ${limit})`,
-    match,
-  );
+export function chunksWith(index: Index, match: string): number[] {
+  return index.json('SELECT json_group_array(rowid) FROM words WHERE words MATCH ?', match);
 }
 
 /** Ids come in order, so a family's are taken as one slice. */

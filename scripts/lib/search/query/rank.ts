@@ -6,7 +6,7 @@ import { kindOf, KINDS } from '../store/chunk-ids.ts';
 import type { Index } from '../store/database.ts';
 import { type Listed, listedOf } from '../store/rows.ts';
 import type { Near } from '../vectors/meaning.ts';
-import { type Judge, type Judgement, matchesIn } from './family.ts';
+import { type Judge, type Judgement, matchesIn, type Part } from './family.ts';
 import { type Keywords, matchKeywords } from './keywords.ts';
 import type { Scope } from './scope.ts';
 import { type Snippet, snippetOf } from './snippet.ts';
@@ -144,7 +144,7 @@ function evidenceByFamily(
 function judgeOf(
   evidence: Evidence,
   isExact: Keywords['isExact'],
-  whole: (only?: Map<number, number>) => { score: number; coverage: number },
+  whole: (only?: Part) => { score: number; coverage: number },
 ): Judge {
   // Words count for more here, since the snippet can show them.
   const worthOf = (chunk: number): number =>
@@ -157,15 +157,16 @@ function judgeOf(
       best.meaning = Math.max(best.meaning, meaning);
       if (worthOf(chunk) > best.both) Object.assign(best, { both: worthOf(chunk), chunk });
     }
+    if (!best.chunk) return undefined;
     const match = whole(only);
-    if (!best.chunk || (match.coverage < LEAST.coverage && best.meaning < LEAST.meaning))
-      return undefined;
+    if (match.coverage < LEAST.coverage && best.meaning < LEAST.meaning) return undefined;
     return {
       chunk: best.chunk,
       close: () =>
         [...evidence.keys()]
           .filter((chunk) => kindOf(chunk) !== KINDS.label && worthOf(chunk) >= best.both * CLOSE)
-          .sort((a, b) => worthOf(b) - worthOf(a)),
+          .sort((a, b) => worthOf(b) - worthOf(a))
+          .slice(0, 5),
       score: WEIGHTS.words * best.words + WEIGHTS.meaning * best.meaning + match.score,
     };
   };

@@ -46,9 +46,10 @@ export function listedOf({ key, subagent_of, place, ...listed }: Row): Listed {
   return listed;
 }
 
-/** The turn of each chunk that a conversation holds. */
+/** The turn of each chunk that a conversation holds. The last turns, a fork's own, come first. */
 export function heldBy(index: Index, key: number): Map<number, number> {
-  const sql = 'SELECT json_group_array(json_array(chunk, turn)) FROM holds WHERE conversation = ?';
+  const sql = `SELECT json_group_array(json_array(chunk, turn))
+    FROM (SELECT * FROM holds WHERE conversation = ? ORDER BY part DESC, turn DESC)`;
   return new Map(index.json<[number, number][]>(sql, key));
 }
 
