@@ -18,7 +18,6 @@ export default defineCommand<
     'This conversation keeps its model, which gets the messages with your next prompt. Of a hit it gets the matching turns and those beside them. Run by the model itself, or outside any conversation, it prints them.',
   group: 'Carry',
   quotes: true,
-  slash: 'fork-attach',
   arguments: [ANY_ID],
   options: [
     TURN,

@@ -8,7 +8,6 @@ export default defineCommand<{ from?: string }, Arrived>({
   details:
     'It goes to where you ran the command to, and each call undoes one more. The fork stays open.',
   group: 'Find',
-  slash: 'fork-back',
   immediate: true,
   options: [FROM],
   examples: ['forkmux back', 'forkmux back --from %3'],

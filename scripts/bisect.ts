@@ -18,7 +18,6 @@ export default defineCommand<Partial<BisectRequest>, Bisected | { started: true 
     "It runs the check on the files of about log2(turns) turns, in a scratch worktree that is set up as a fork's is. As a slash command it runs in the background and tells you, and without --check shows its last result.",
   group: 'Code',
   quotes: true,
-  slash: 'fork-bisect',
   options: [
     {
       flags: '--check <command>',

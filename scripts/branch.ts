@@ -7,7 +7,6 @@ export default defineCommand<ForkInput, ForkView>({
   details:
     'The fork takes this pane. What ran here goes on out of sight, and checkout or off brings it back.',
   group: 'Fork',
-  slash: 'fork-branch',
   classic: 'branch',
   arguments: [NAME, PROMPT],
   options: forkOptionsWithout('--mode'),

@@ -9,7 +9,6 @@ export default defineCommand<CompareRequest, ComparisonRow[]>({
   details:
     "Each fork's state, check, changes, tokens, time and closing summary. Their parent's model gets the same with its next prompt.",
   group: 'Code',
-  slash: 'fork-compare',
   immediate: true,
   arguments: [
     {

@@ -24,7 +24,6 @@ export default defineCommand<DetectInput, Hit[]>({
   details:
     "It looks in every project, Claude Code's and Codex's, and favours the current one. With no query it uses this conversation's last turns. On a terminal, pick a hit to fork it.",
   group: 'Find',
-  slash: 'fork-detect',
   immediate: true,
   quotes: true,
   aliases: ['search'],

@@ -12,7 +12,6 @@ export default defineCommand<DiffRequest & { stat?: boolean }, Difference>({
     'With one name, it shows what that fork and this conversation have each done since they parted; from a plain shell or the fork itself, its parent is the other side. With two forks, it also shows the way from one to the other. Uncommitted and untracked files count.',
   group: 'Code',
   quotes: true,
-  slash: 'fork-diff',
   immediate: true,
   classic: 'diff',
   arguments: [

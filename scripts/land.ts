@@ -8,7 +8,6 @@ export default defineCommand<LandRequest, Landed>({
   details:
     "Its own commits, and one for what is uncommitted, made with your identity, hooks and signing. Uncommitted work that it only inherited is not committed, and the parent's stays. Nothing is pushed.",
   group: 'Code',
-  slash: 'fork-land',
   arguments: [{ usage: '[name]', description: 'the fork; without it, this one', complete: 'node' }],
   options: [
     FROM,

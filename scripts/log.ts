@@ -15,7 +15,6 @@ export default defineCommand<LogRequest, LoggedTurn[]>({
     'Changes that shell commands made count too. rewind, diff --at and --at on any fork take these numbers.',
   group: 'Code',
   quotes: true,
-  slash: 'fork-log',
   immediate: true,
   arguments: [
     { usage: '[name]', description: 'a fork; without it, this conversation', complete: 'node' },

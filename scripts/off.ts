@@ -16,7 +16,6 @@ export default defineCommand<
   summary: 'Close a fork and return to its parent',
   details: 'Its conversation and its worktree are kept, and checkout reopens it.',
   group: 'Fork',
-  slash: 'fork-off',
   arguments: [
     {
       usage: '[name]',

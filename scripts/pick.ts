@@ -9,7 +9,6 @@ export default defineCommand<PickRequest, Picked>({
   summary: 'Take one fork of an exploration, and clear them all away',
   details: `It merges that fork, closes them all and frees their worktrees. The parent's model learns what each tried. The others can still be merged or reopened for ${KEPT_DAYS} days.`,
   group: 'Code',
-  slash: 'fork-pick',
   arguments: [{ usage: '[name]', description: 'the fork; without it, this one', complete: 'node' }],
   options: [
     FROM,

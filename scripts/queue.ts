@@ -9,7 +9,6 @@ export default defineCommand<QueueRequest & { watch?: boolean }, QueueNode[]>({
   details:
     'Outside a conversation it shows every tree. Beside each fork stand its task and, for a worktree, the lines changed, its check, whether it is merged and how far it is behind, as of its last turn.',
   group: 'Fork',
-  slash: 'fork-queue',
   aliases: ['tree'],
   immediate: true,
   quotes: true,

@@ -11,7 +11,6 @@ export default defineCommand<Partial<RewindRequest> & { undo?: boolean }, Rewoun
   details:
     'Edits are undone, new files removed and deleted ones returned, in place. The conversation goes on, and its model is told. Commits, the index and ignored files are not touched.',
   group: 'Code',
-  slash: 'fork-rewind',
   arguments: [
     {
       usage: '[point]',

@@ -21,7 +21,6 @@ export default defineCommand<
   summary: "Show the index's health, and related conversations",
   details: 'It also shows how much room checkpoints and snapshots take.',
   group: 'Find',
-  slash: 'fork-status',
   immediate: true,
   options: [FROM],
   examples: ['forkmux status', 'forkmux status --json'],

@@ -9,7 +9,6 @@ export default defineCommand<SyncRequest, Synced>({
   details:
     "Its commits and uncommitted work are rebased onto the parent as it is now, uncommitted work included. Its model gets the parent's conclusions with its next prompt. A conflict changes nothing.",
   group: 'Code',
-  slash: 'fork-sync',
   arguments: [{ usage: '[name]', description: 'the fork; without it, this one', complete: 'node' }],
   options: [
     FROM,

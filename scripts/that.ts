@@ -7,7 +7,6 @@ export default defineCommand<ForkInput, ForkView>({
   details:
     "The fork has the conversation's history, model, effort, permission mode, options and environment.",
   group: 'Fork',
-  slash: 'fork-that',
   immediate: true,
   arguments: [NAME, PROMPT],
   options: FORK_OPTIONS,

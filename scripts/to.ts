@@ -14,7 +14,6 @@ export default defineCommand<ForkInput & { id: string }, ForkView>({
   details:
     "The fork opens in that conversation's own folder, and a hit of why at the turn that wrote the code. back returns.",
   group: 'Find',
-  slash: 'fork-to',
   immediate: true,
   arguments: [
     {

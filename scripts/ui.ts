@@ -11,7 +11,6 @@ export default defineCommand<{ from?: string }>({
   details:
     "The tree with live states, beside the selected fork's screen, turns or diff. Typing searches, and ? lists the keys.",
   group: 'Fork',
-  slash: 'fork-ui',
   immediate: true,
   options: [FROM],
   examples: ['forkmux ui'],

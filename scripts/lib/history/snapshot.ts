@@ -186,7 +186,8 @@ async function save(
   return storeSnapshot(
     {
       nameAmong,
-      sources: conversation && last ? await standalone(conversation.id, partsOf(conversation, end)) : [],
+      sources:
+        conversation && last ? await standalone(conversation.id, partsOf(conversation, end)) : [],
       ...kind,
       created_at: new Date().toISOString(),
       provider,

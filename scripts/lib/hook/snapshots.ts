@@ -16,7 +16,7 @@ let worker: ChildProcess | undefined;
 
 /** Has a worker record the files, and save any snapshot that a prompt calls for. It returns at once. */
 export function recordEvent({ kind, caller, prompt, source, at }: HookEvent): void {
-  if (!kind || source === 'compact') return;
+  if (!kind || kind === 'end' || source === 'compact') return;
   const { provider, id, pid } = caller.conversation!;
   const happening: Happening = {
     ...{ kind, provider, id, pid, cwd: caller.cwd, prompt: prompt.slice(0, MOST_PROMPT) },

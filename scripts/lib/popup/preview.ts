@@ -158,7 +158,10 @@ export class Preview {
       return turnsPage(
         turns,
         this.turn!,
-        hit?.turn === this.turn ? hit : undefined, { width, height }, style, this.changesIn(id, turns, stamp),
+        hit?.turn === this.turn ? hit : undefined,
+        { width, height },
+        style,
+        this.changesIn(id, turns, stamp),
       );
     };
     return { stamp, turns, layout };
