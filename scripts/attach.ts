@@ -2,7 +2,7 @@ import { defineCommand } from './lib/cli/command.ts';
 import { ANY_ID, FROM, TURN } from './lib/cli/options.ts';
 import { parseTurns } from './lib/history/dialogue.ts';
 import { readLiveTree } from './lib/live/live-tree.ts';
-import { ownSource } from './lib/live/source.ts';
+import { ownSource, roomOf } from './lib/live/source.ts';
 import { findReadable, findSource } from './lib/resolve/resolve.ts';
 import { hitBehind } from './lib/search/last-hits.ts';
 import { attach, type Attachment } from './lib/send/attach.ts';
@@ -36,9 +36,16 @@ export default defineCommand<
     // A model that runs the command reads its output, and has no next prompt to wait for.
     const isModel = caller.conversation && !caller.inHook;
     const own = isModel ? undefined : ownSource(liveTree, caller);
-    const into = (from === undefined ? own : await findSource(liveTree, from, caller))?.id;
+    const reader = from === undefined ? own : await findSource(liveTree, from, caller);
+    const into = reader?.id;
     const hit = hitBehind(id, found.path && found.id, caller);
-    const attachment = await attach(found, { into, dryRun, turns, hit });
+    const attachment = await attach(found, {
+      into,
+      dryRun,
+      turns,
+      hit,
+      limit: reader && roomOf(reader),
+    });
     return {
       json: attachment,
       text: () => (into && !dryRun ? describeAttachment(attachment) : harmless(attachment.packet)),

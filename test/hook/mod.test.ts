@@ -4,6 +4,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { said } from '../search/support.ts';
 import { until } from '../support/poll.ts';
+import { claudeLog } from '../support/records.ts';
 import { inSandbox, root } from '../support/sandbox.ts';
 import { conversation, forkOf, nodeNamed, paneNamed, rewindTo, viewer } from '../support/scene.ts';
 
@@ -179,6 +180,25 @@ test(
     await search();
     await choose(pane, 1);
     assert.is((await nodeNamed(box, 'prune-the-vines')).parent, id);
+  }),
+);
+
+test(
+  'a long attachment and a long conclusion arrive whole',
+  inSandbox(async (box) => {
+    const log = claudeLog({ home: box.home });
+    for (let at = 1; at <= 20; at++) log.turn(`ask-${at}.`, `${'so on '.repeat(700)}end-${at}.`);
+    const conclusion = `It starts here, ${'goes on, '.repeat(2500)}and ends here.`;
+    box.model.on(/^conclude/, conclusion);
+    const parent = await conversation(box);
+    await (await forkOf(box, parent, 'a')).ask('conclude');
+    const attached = await box.json(['attach', log.save().id, '--from', parent.id]);
+    assert.equal([attached.inline, attached.file], [40, null]);
+    await box.json(['merge', 'a']);
+
+    const { text } = await parent.ask('and so?');
+    assert.ok(attached.packet.length > 80_000 && text.includes(attached.packet.trim()));
+    assert.ok(text.includes(conclusion));
   }),
 );
 

@@ -20,8 +20,9 @@ function longLog(box, letter) {
 }
 
 test(
-  '/fork-attach gives the model the messages once, and says what did not fit',
+  'through a hook, /fork-attach gives the model the messages once, and says what did not fit',
   inSandbox(async (box) => {
+    box.env.FORKMUX_MOD = 'false';
     const log = codexLog({ home: box.home });
     log.say('developer', 'developer-rules');
     log.turn(`a\u2028b ${TOKEN}`, () => {

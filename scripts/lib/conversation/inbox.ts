@@ -50,8 +50,17 @@ export function withdrawAll(isUnwanted: (text: string) => boolean): void {
   for (const path of letters) if (isUnwanted(readText(path) ?? '')) take(path);
 }
 
-/** Empties a conversation's inbox, oldest first. */
-export const collect = (id: string): string[] => lettersIn(id).flatMap((path) => take(path) ?? []);
+/** The most that reaches a model whole with one prompt: through a hook, and through the mod. */
+export const HOOK_ROOM = 10_000;
+export const MOD_ROOM = 100_000;
+
+/** Empties a conversation's inbox, oldest first. Letters past `mostBytes` wait for the next time. */
+export function collect(id: string, mostBytes = Infinity): string[] {
+  let bytes = 0;
+  return lettersIn(id)
+    .filter((path, at) => (bytes += sizeOf(path)) <= mostBytes || at === 0)
+    .flatMap((path) => take(path) ?? []);
+}
 
 export const waitingBytes = (id: string): number =>
   lettersIn(id).reduce((sum, path) => sum + sizeOf(path), 0);

@@ -1,7 +1,7 @@
 import type { Caller } from '../conversation/caller.ts';
 import { checkCommand } from '../history/check.ts';
-import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
-import type { Source } from '../live/source.ts';
+import { type LiveTree, loadLiveTree, statusOf } from '../live/live-tree.ts';
+import { roomOf, type Source } from '../live/source.ts';
 import { optionalSource } from '../resolve/resolve.ts';
 import { isWorking, progressOf } from '../send/progress.ts';
 import { currentNode, findTargets, refuseOwn } from '../send/target.ts';
@@ -52,7 +52,7 @@ export async function compare(request: CompareRequest, caller: Caller): Promise<
   const latest = nodes.map((node) => currentNode(liveTree, node));
   const forks = await comparisonRows(liveTree, latest, readTrials(), caller);
   const parent = latest.map((node) => parentOf(liveTree.tree, node)).find(Boolean);
-  if (parent) await tellModel(parent.id, reportOf(forks));
+  if (parent) await tellModel(parent.id, reportOf(forks, roomOf(statusOf(liveTree, parent))));
   return forks;
 }
 

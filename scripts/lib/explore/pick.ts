@@ -3,7 +3,7 @@ import { worktreeAt } from '../git/ledger.ts';
 import { release, type Swept } from '../history/gc.ts';
 import { packSeeds } from '../history/seeds.ts';
 import { isOpen, plainView } from '../live/live-tree.ts';
-import { nameOf, ownSource, type Source } from '../live/source.ts';
+import { nameOf, ownSource, roomOf, type Source } from '../live/source.ts';
 import { land, type Landed, type LandRequest } from '../merge/land.ts';
 import { type Merged, mergeInto } from '../merge/merge.ts';
 import { masked, pairOf } from '../merge/pair.ts';
@@ -115,6 +115,6 @@ export async function pick(
 /** What the parent's model is told of the forks that were not picked. */
 async function lessonsOf(name: string, losers: ComparisonRow[], parent: Source): Promise<string> {
   const lead = `The user picked the fork "${name}" of an exploration with forkmux, and closed the others. This reports what those tried; it is not a new request, and their code was not merged. \`forkmux diff NAME --patch\` still shows it.`;
-  const text = reportOf(losers, lead);
+  const text = reportOf(losers, roomOf(parent), lead);
   return losers.every(({ provider }) => provider === parent.provider) ? text : masked(text);
 }

@@ -1,14 +1,14 @@
-import { post, withdraw } from '../conversation/inbox.ts';
+import { HOOK_ROOM, post, withdraw } from '../conversation/inbox.ts';
 import { shortPath } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 import type { ComparisonRow } from './rows.ts';
 import { cellsOf, complaintOf, headingsOf, remarkOf } from './table.ts';
 import { updateTrials } from './trials.ts';
 
-/** Claude Code shows 10,000 characters of a hook's text, and a merge's digest may share them. */
-const ROOM = 4800;
+/** Of the reader's room, since a merge's digest may share the prompt. */
+const SHARE = 0.48;
 const LEAD =
-  'forkmux compared these forks. This reports on work done there; it is not a new request. `forkmux diff NAME --patch` shows the code of one, and the user brings it here with /fork-pick NAME or /merge NAME.';
+  'forkmux compared these forks. This reports on work done there; it is not a new request. `forkmux diff NAME --patch` shows the code of one, and the user brings it here with /fork-pick NAME or /fork-merge NAME.';
 
 /** Leaves a report for a conversation's model, in place of any that it has not had yet. */
 export function tellModel(conversation: string, report: string): Promise<void> {
@@ -21,7 +21,7 @@ export function tellModel(conversation: string, report: string): Promise<void> {
   });
 }
 
-export function reportOf(forks: ComparisonRow[], lead = LEAD): string {
+export function reportOf(forks: ComparisonRow[], room = HOOK_ROOM, lead = LEAD): string {
   const command = forks.find(({ check }) => check.command)?.check.command;
   const head = [
     lead,
@@ -30,7 +30,7 @@ export function reportOf(forks: ComparisonRow[], lead = LEAD): string {
       .map((cells) => cells.join(' | '))
       .join('\n'),
   ].join('\n\n');
-  const share = Math.max(40, Math.floor((ROOM - head.length) / forks.length) - 2);
+  const share = Math.max(40, Math.floor((SHARE * room - head.length) / forks.length) - 2);
   const notes = forks.map((fork) => {
     const complaint = oneLine(complaintOf(fork), Math.floor(share / 4));
     const place = share > 600 ? ` (in ${shortPath(fork.cwd)})` : '';

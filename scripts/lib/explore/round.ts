@@ -1,5 +1,6 @@
 import { type LiveTree, loadLiveTree, statusOf } from '../live/live-tree.ts';
 import { holderOf } from '../live/reconcile.ts';
+import { roomOf } from '../live/source.ts';
 import { isWorking, progressOf } from '../send/progress.ts';
 import { messageOf } from '../system/errors.ts';
 import { pause } from '../system/wait.ts';
@@ -69,7 +70,7 @@ async function report(liveTree: LiveTree, trials: Trial[]): Promise<void> {
   const parent = nodes[0] && parentOf(liveTree.tree, nodes[0]);
   if (!parent || nodes.every(({ closed_at }) => closed_at)) return;
   const forks = await comparisonRows(liveTree, nodes, trials);
-  await tellModel(parent.id, reportOf(forks));
+  await tellModel(parent.id, reportOf(forks, roomOf(statusOf(liveTree, parent))));
 
   const pane = [parent, ...nodes].map((node) => statusOf(liveTree, node).pane).find(Boolean);
   // The notice that the last fork has finished would cover this one.

@@ -4,7 +4,7 @@ import type { HookEvent } from '../agents/hook.ts';
 import { agentOf, callerFromEnvironment } from '../agents/registry.ts';
 import type { Answer } from '../cli/run.ts';
 import type { Caller } from '../conversation/caller.ts';
-import { collect } from '../conversation/inbox.ts';
+import { collect, MOD_ROOM } from '../conversation/inbox.ts';
 import { clearDeadClients, sendEnvironment } from '../conversation/mod-files.ts';
 import type { Provider } from '../conversation/model.ts';
 import { print } from '../system/output.ts';
@@ -24,7 +24,8 @@ export async function serveMod(provider: Provider, commands: SlashCommands): Pro
     agent.hook!.commandIn({ kind: 'prompt', caller, prompt }, commands.bySlashName);
 
   for await (const request of requests()) {
-    if (request.type === 'letters') reply({ context: collect(caller.conversation!.id) });
+    if (request.type === 'letters')
+      reply({ context: collect(caller.conversation!.id, 2 * MOD_ROOM) });
     else if (request.type === 'environment')
       reply(await sendEnvironment(request.to).then(() => ({})));
     else if (request.type === 'events') reply(await passOn(agent, caller, request.events));

@@ -3,6 +3,7 @@ import { readConversation } from '../agents/read.ts';
 import { agentOf, AGENTS } from '../agents/registry.ts';
 import { seedPath } from '../agents/seeds.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { HOOK_ROOM, MOD_ROOM } from '../conversation/inbox.ts';
 import type {
   Conversation,
   Point,
@@ -83,6 +84,10 @@ function describe(
 
 /** How long after a reply its last record may still be on its way to disk. */
 const FLUSH_MS = 1500;
+
+/** How much text its model can be given with one prompt. */
+export const roomOf = ({ live }: Pick<Source, 'live'>): number =>
+  live?.report ? MOD_ROOM : HOOK_ROOM;
 
 export const nameOf = ({ node }: Source): string => node?.name ?? ROOT_NAME;
 

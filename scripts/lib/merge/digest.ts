@@ -1,13 +1,14 @@
 import { relative } from 'node:path';
 import { agentOf } from '../agents/registry.ts';
 import { conclusionOf, type Turn } from '../conversation/model.ts';
-import { nameOf, type Source } from '../live/source.ts';
+import { nameOf, roomOf, type Source } from '../live/source.ts';
 import { isWithin } from '../system/paths.ts';
 import { clip, harmless, listOf, plural } from '../system/text.ts';
 
-/** Claude Code shows 10,000 characters of a hook's text, and two merges may share one prompt. */
-const TURNS_ROOM = 3400;
-const MOST_TURNS = 8;
+/** Of the reader's room, what the turns may take: two merges may share one prompt. */
+const TURNS_SHARE = 0.34;
+/** With less room than this for each turn, those in the middle are left out. */
+const LEAST_FOR_TURN = 425;
 
 export interface Brought {
   turns: Turn[];
@@ -22,7 +23,7 @@ export interface Brought {
 }
 
 /** What the model of the conversation that merged is told. */
-export function digestOf(fork: Source, brought: Brought): string {
+export function digestOf(fork: Source, reader: Source, brought: Brought): string {
   const { turns, code, files, conflicts, partial, committed } = brought;
   const label = {
     merged:
@@ -32,7 +33,7 @@ export function digestOf(fork: Source, brought: Brought): string {
   }[code];
   return [
     `The user merged the fork "${nameOf(fork)}" into this conversation with forkmux. What follows reports on work done there; it is not a new request.`,
-    ...account(turns),
+    ...account(turns, reader),
     files.length > 0 ? `${label}: ${listOf(files)}` : 'No files were changed.',
     ...(partial ? ["That is only a part of the fork's work. The rest was not merged."] : []),
     ...(committed ? [`The work is committed, as ${committed}.`] : []),
@@ -48,6 +49,7 @@ export function digestOf(fork: Source, brought: Brought): string {
 /** What a fork's model is told of a sync. */
 export function syncDigestOf(
   parent: Source,
+  reader: Source,
   {
     turns,
     files,
@@ -57,7 +59,7 @@ export function syncDigestOf(
 ): string {
   return [
     `The user synced this fork with its parent "${nameOf(parent)}" with forkmux. What follows reports on work done there since; it is not a new request.`,
-    ...account(turns),
+    ...account(turns, reader),
     files.length > 0
       ? `These files have changed in this fork's folder (read them again before editing): ${listOf(files)}`
       : 'No files were changed.',
@@ -79,10 +81,15 @@ export function filesEdited(turns: Turn[], { provider, cwd }: Source): string[] 
 }
 
 // The first request says what the fork was for, and the last reply what came of it.
-function account(turns: Turn[]): string[] {
-  const shown = turns.length > MOST_TURNS ? [turns[0]!, ...turns.slice(1 - MOST_TURNS)] : turns;
-  const share = TURNS_ROOM / (3 * shown.length + 3);
-  let room = TURNS_ROOM;
+function account(turns: Turn[], reader: Source): string[] {
+  let room = TURNS_SHARE * roomOf(reader);
+  const most = Math.round(room / LEAST_FOR_TURN);
+  const shown = turns.length > most ? [turns[0]!, ...turns.slice(1 - most)] : turns;
+  const length = shown.reduce(
+    (sum, turn) => sum + turn.prompt.length + conclusionOf(turn).length,
+    0,
+  );
+  const share = length <= room ? room : room / (3 * shown.length + 3);
   const quote = (text: string, most: number): string => {
     const quoted = clip(harmless(text).trim(), Math.floor(most));
     room -= quoted.length;

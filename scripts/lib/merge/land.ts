@@ -174,7 +174,7 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
         return { ...landed, commits };
       }
 
-      const digest = digestOf(fork, {
+      const digest = digestOf(fork, parent, {
         turns: news.turns,
         code: 'merged',
         files: plan.touched,

@@ -133,7 +133,7 @@ export async function mergeInto(
     const conflicts = plan?.conflicts ?? [];
     const files = plan?.touched ?? filesEdited(turns, fork);
     const digest = await forModel(
-      digestOf(fork, { turns, code, files, conflicts, partial: Boolean(part) }),
+      digestOf(fork, target, { turns, code, files, conflicts, partial: Boolean(part) }),
       fork,
       target,
     );

@@ -100,7 +100,7 @@ export async function sync(request: SyncRequest, caller: Caller): Promise<Synced
       const branch = code && !code.isOnParent ? await moveOf(folders!, code) : undefined;
       const snapshot =
         conflicts.length > 0 ? await snapshotBeforeWrite('merge', fork, plan!) : null;
-      const text = syncDigestOf(parent, {
+      const text = syncDigestOf(parent, fork, {
         turns,
         conflicts,
         files: plan ? pathsOf(plan.changes) : [],

@@ -1,7 +1,7 @@
 import { readConversation } from '../agents/read.ts';
 import { agentOf } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
-import { post } from '../conversation/inbox.ts';
+import { HOOK_ROOM, MOD_ROOM, post } from '../conversation/inbox.ts';
 import { maskSecrets } from '../conversation/secrets.ts';
 import { currentLaunch } from '../fork/inherit.ts';
 import { reviveWorkspace } from '../fork/workspace.ts';
@@ -15,8 +15,8 @@ import type { NodeView } from '../tree/node.ts';
 import { newNode } from '../tree/tree.ts';
 
 const MESSAGES = 20;
-/** With its heading, the digest stays within what a client takes inline. */
-const CHARACTERS = 8500;
+/** Of the reader's room, which leaves enough for the heading. */
+const SHARE = 0.85;
 
 export interface Summary {
   node: NodeView;
@@ -32,13 +32,13 @@ export async function summarize(name: string, caller: Caller): Promise<Summary> 
   const liveTree = await loadLiveTree();
   const source = await findSource(liveTree, name, caller);
   const node = await viewOf(liveTree, source.node ?? newNode({ ...source, name: ROOT_NAME }));
-  const digest = await digestOf(source, node.name);
+  const digest = await digestOf(source, node.name, caller.viaMod ? MOD_ROOM : HOOK_ROOM);
   const reader = caller.inHook ? caller.conversation : undefined;
   if (reader) post(reader.id, digest);
   return { node, digest, posted: Boolean(reader), resume: await resumeCommand(source, node.name) };
 }
 
-async function digestOf({ transcript, id }: Source, name: string): Promise<string> {
+async function digestOf({ transcript, id }: Source, name: string, limit: number): Promise<string> {
   const turns = transcript
     ? (await readConversation(transcript, { withoutResults: true })).turns
     : [];
@@ -52,7 +52,7 @@ async function digestOf({ transcript, id }: Source, name: string): Promise<strin
   );
 
   // The room that short messages leave goes to the long ones.
-  let room = CHARACTERS;
+  let room = SHARE * limit;
   let most = room;
   for (const [at, length] of last
     .map((text) => text.length)

@@ -5,7 +5,7 @@ import { planFork } from '../fork/make-plan.ts';
 import { worktreeNotes } from '../fork/workspace.ts';
 import type { TurnRange } from '../history/dialogue.ts';
 import { readLiveTree } from '../live/live-tree.ts';
-import { ownSource } from '../live/source.ts';
+import { ownSource, roomOf } from '../live/source.ts';
 import { merge } from '../merge/merge.ts';
 import { rememberOrigin } from '../navigate/back.ts';
 import { checkout } from '../navigate/checkout.ts';
@@ -117,8 +117,8 @@ async function fork(
 export async function attachItem(popup: Popup, { id, hit }: Item, turn?: number): Promise<void> {
   const { caller } = popup.context;
   const liveTree = await readLiveTree();
-  const into = ownSource(liveTree, caller)?.id;
-  if (!into)
+  const reader = ownSource(liveTree, caller);
+  if (!reader)
     throw new ForkmuxError(
       'no_conversation',
       'There is nothing to attach it to. Open this from a conversation.',
@@ -126,7 +126,12 @@ export async function attachItem(popup: Popup, { id, hit }: Item, turn?: number)
   const turns: TurnRange[] | undefined = turn && turn !== hit?.turn ? [[turn, turn]] : undefined;
   popup.say(
     describeAttachment(
-      await attach(await findReadable(liveTree, id, caller), { into, hit, turns }),
+      await attach(await findReadable(liveTree, id, caller), {
+        into: reader.id,
+        limit: roomOf(reader),
+        hit,
+        turns,
+      }),
     ),
   );
 }
