@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { checkoutFinder } from '../git/project.ts';
 import { isOpen, type LiveTree, loadLiveTree, plainView, viewOf } from '../live/live-tree.ts';
 import { ownSource, type Source } from '../live/source.ts';
 import { findSource } from '../resolve/resolve.ts';
@@ -39,22 +40,23 @@ export async function queue(
   );
   const asker = caller.inHook && from === undefined && !live ? current : undefined;
   const views: QueueNode[] = [];
+ const checkoutAt = checkoutFinder();
   for (const node of nodes) {
     const view = isOpen(liveTree, node) ? await viewOf(liveTree, node) : plainView(node, 'stopped');
     // A client counts as busy while it runs a slash command of ours.
     if (node === asker && view.state === 'busy') view.state = 'idle';
-    views.push(Object.assign(view, { current: node === current }, headingOf(node)));
+    views.push(Object.assign(view, { current: node === current }, headingOf(node, checkoutAt)));
   }
   await addWork(liveTree.tree, views);
   return views;
 }
 
-export function headingOf(node: Node): Pick<QueueNode, 'title' | 'project'> {
+export function headingOf(node: Node, checkoutAt = checkoutFinder()): Pick<QueueNode, 'title' | 'project'> {
   const { id, provider, cwd, parent, ended, closed_at } = node;
   if (parent !== null) return {};
   // Finding a transcript reads folders, which is too dear for every tree that there ever was.
   const agent = ended || closed_at || !node.socket ? undefined : AGENTS[provider];
-  return { title: agent?.titleOf?.(id, agent.historyOf(id, cwd)), project: basename(cwd) };
+  return { title: agent?.titleOf?.(id, agent.historyOf(id, cwd)), project: basename(checkoutAt(cwd)?.project ?? cwd) };
 }
 
 /** A conversation that has no forks yet is its own root. */
