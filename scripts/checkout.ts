@@ -27,6 +27,10 @@ export default defineCommand<
   async run(input, context) {
     const { caller } = context;
     const { name, from } = input;
+    if (name === undefined && context.interactive) {
+      const { runPopup } = await import('./lib/popup/open.ts');
+      return { ...(await runPopup(from, context)), json: { pane_id: null } };
+    }
     if (name === undefined) return (await import('./lib/cli/choose.ts')).offerChoice(from, context);
     if (name === '-') return arrived(await checkoutPrevious(from, caller), context);
     if (callerAt(caller, from).pane)

@@ -237,7 +237,7 @@ test(
       { tool: 'Bash', input: { command: "claude -p '/fork-queue --help'" } },
       'Nested.',
     );
-    assert.match((await outer.ask('nest it')).text, 'Usage: forkmux queue');
+    assert.match((await outer.ask('nest it')).text, 'Usage: /fork-queue');
 
     const pane = await box.claude({ args: ['--managed-settings', JSON.stringify(policy)] });
     await pane.ask('hello');

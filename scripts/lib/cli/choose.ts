@@ -6,15 +6,11 @@ import { drawTree } from '../ui/tree.ts';
 import type { Arrived } from './arrival.ts';
 import type { Context, Result } from './command.ts';
 
-/** For a bare `checkout`: the popup at a terminal, buttons in the mod, and elsewhere a list. */
+/** For a bare `checkout` with no terminal: buttons in the mod, and elsewhere a list. */
 export async function offerChoice(
   from: string | undefined,
-  context: Context,
+  { caller }: Context,
 ): Promise<Result<Arrived>> {
-  const { caller, interactive } = context;
-  const nowhere = { pane_id: null };
-  if (interactive)
-    return { ...(await (await import('../popup/open.ts')).runPopup(from, context)), json: nowhere };
   const nodes = await listOpen(callerAt(caller, from));
   if (!caller.viaMod || nodes.length < 2)
     throw new UsageError(
@@ -22,7 +18,7 @@ export async function offerChoice(
     );
   const rows = (style: Style): string[] => drawTree(nodes, style, 'short').split('\n');
   return {
-    json: nowhere,
+    json: { pane_id: null },
     text: () => 'Choose where to go.',
     choices: (style) =>
       rows(style).flatMap((label, at) =>

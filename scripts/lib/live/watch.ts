@@ -2,7 +2,6 @@ import { execa } from 'execa';
 import { agentOf } from '../agents/registry.ts';
 import { loadConfig } from '../config/load.ts';
 import { mailTo } from '../conversation/mod-files.ts';
-import { headingOf } from '../navigate/queue.ts';
 import { harmless, oneLine } from '../system/text.ts';
 import { pause } from '../system/wait.ts';
 import { announce } from '../tmux/messages.ts';
@@ -10,6 +9,7 @@ import { listPanes, type Pane, samePane, setPaneOptions } from '../tmux/panes.ts
 import { ROOT_NAME } from '../tree/names.ts';
 import type { Node } from '../tree/node.ts';
 import { family, pathOf } from '../tree/tree.ts';
+import { headingOf } from './heading.ts';
 import { type LiveTree, loadLiveTree, statusOf } from './live-tree.ts';
 import { type Live, liveIn } from './survey.ts';
 

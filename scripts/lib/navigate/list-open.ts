@@ -1,11 +1,12 @@
 import { agentOf } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { headingOf } from '../live/heading.ts';
 import { isOpen, loadLiveTree, statusOf, viewOf } from '../live/live-tree.ts';
 import { ownSource, type Source, sourceOf } from '../live/source.ts';
 import type { Node } from '../tree/node.ts';
 import { roots, subtree } from '../tree/tree.ts';
 import { addWork } from './facts.ts';
-import { headingOf, inUse, nodeOf, type QueueNode } from './queue.ts';
+import { inUse, nodeOf, type QueueNode } from './queue.ts';
 
 export interface ListedNode extends QueueNode {
   /** Looked up when asked for, since finding a transcript reads folders. */

@@ -1,7 +1,6 @@
-import { basename } from 'node:path';
-import { AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { checkoutFinder } from '../git/project.ts';
+import { type Heading, headingOf } from '../live/heading.ts';
 import { isOpen, type LiveTree, loadLiveTree, plainView, viewOf } from '../live/live-tree.ts';
 import { ownSource, type Source } from '../live/source.ts';
 import { findSource } from '../resolve/resolve.ts';
@@ -10,11 +9,8 @@ import type { Node, NodeView } from '../tree/node.ts';
 import { newNode, parentOf, rootOf, roots, subtree } from '../tree/tree.ts';
 import { addWork, type WorkView } from './facts.ts';
 
-export interface QueueNode extends NodeView, WorkView {
+export interface QueueNode extends NodeView, WorkView, Heading {
   current: boolean;
-  /** Of a root: what its client calls it, and the name of its repository or folder. */
-  title?: string;
-  project?: string;
 }
 
 export interface QueueRequest {
@@ -40,7 +36,7 @@ export async function queue(
   );
   const asker = caller.inHook && from === undefined && !live ? current : undefined;
   const views: QueueNode[] = [];
- const checkoutAt = checkoutFinder();
+  const checkoutAt = checkoutFinder();
   for (const node of nodes) {
     const view = isOpen(liveTree, node) ? await viewOf(liveTree, node) : plainView(node, 'stopped');
     // A client counts as busy while it runs a slash command of ours.
@@ -49,14 +45,6 @@ export async function queue(
   }
   await addWork(liveTree.tree, views);
   return views;
-}
-
-export function headingOf(node: Node, checkoutAt = checkoutFinder()): Pick<QueueNode, 'title' | 'project'> {
-  const { id, provider, cwd, parent, ended, closed_at } = node;
-  if (parent !== null) return {};
-  // Finding a transcript reads folders, which is too dear for every tree that there ever was.
-  const agent = ended || closed_at || !node.socket ? undefined : AGENTS[provider];
-  return { title: agent?.titleOf?.(id, agent.historyOf(id, cwd)), project: basename(checkoutAt(cwd)?.project ?? cwd) };
 }
 
 /** A conversation that has no forks yet is its own root. */

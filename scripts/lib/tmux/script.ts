@@ -27,6 +27,12 @@ const SHELL = /^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|UID|EUID|PPID|SHELLOPTS|BASHOP
 const ABANDONED_MS = 600_000;
 
 /**
+ * A tmux built with utempter, as Debian's is, can miss that a pane's program has ended, and runs no
+ * hook until some other child of its own ends. These are such children, for a death at the start.
+ */
+const REAP = [2, 10].map((seconds) => `\\; run-shell -b -d ${seconds} true`).join(' ');
+
+/**
  * Writes a private script that starts the job and removes itself. As arguments to tmux, the
  * environment would show in process listings, and a long prompt would not fit.
  */
@@ -45,7 +51,7 @@ export function writeScript({ argv, cwd, env, tag, options, afterwards, onFailur
   const lines = [
     `[ "$1" = clean ] || exec /usr/bin/env -i ${TERMINAL.map((name) => `${name}="$${name}"`).join(' ')} /bin/sh "$0" clean`,
     '/bin/rm -f "$0" &',
-    `${shellQuote(findProgram('tmux') ?? 'tmux')} -u ${settings} \\; set-hook -p -t "$TMUX_PANE" pane-died 'run-shell -b "#{@forkmux_failed} >/dev/null 2>&1 || true"'`,
+    `${shellQuote(findProgram('tmux') ?? 'tmux')} -u ${settings} \\; set-hook -p -t "$TMUX_PANE" pane-died 'run-shell -b "#{@forkmux_failed} >/dev/null 2>&1 || true"' ${REAP}`,
     'wait',
     ...Object.entries(env)
       .filter(

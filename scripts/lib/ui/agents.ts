@@ -1,4 +1,4 @@
-import { agentOf, DEFAULT_PROVIDER } from '../agents/registry.ts';
+import { agentOf, AGENTS, DEFAULT_PROVIDER } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
 import type { Provider } from '../conversation/model.ts';
 
@@ -11,3 +11,7 @@ export function asTyped({ inHook, conversation }: Caller, name: string, slash: s
 /** An agent is named in a listing only where it is not the usual one. */
 export const agentRemark = (provider: Provider): string | false =>
   provider !== DEFAULT_PROVIDER && provider;
+
+/** As much of an id as tells it from its neighbours. A node may be of an agent that this release lacks. */
+export const shortId = ({ id, provider }: { id: string; provider: Provider }): string =>
+  id.slice(0, AGENTS[provider]?.shortIdLength);

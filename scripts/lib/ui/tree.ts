@@ -3,7 +3,7 @@ import { shortPath } from '../system/paths.ts';
 import { harmless, oneLine } from '../system/text.ts';
 import { ROOT_NAME } from '../tree/names.ts';
 import type { State } from '../tree/node.ts';
-import { agentRemark } from './agents.ts';
+import { agentRemark, shortId } from './agents.ts';
 import type { Style } from './style.ts';
 import { table } from './table.ts';
 import { age } from './units.ts';
@@ -32,7 +32,7 @@ export function drawTree(
       // Among several, "main" would not say which.
       const name =
         isAmbiguous && node.name === ROOT_NAME
-          ? `${ROOT_NAME} ${node.id.slice(0, node.provider === 'codex' ? 13 : 8)}`
+          ? `${ROOT_NAME} ${shortId(node)}`
           : harmless(node.name);
       const remarks = [
         node.current && style.bold('← you are here'),
