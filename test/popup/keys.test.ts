@@ -26,6 +26,10 @@ test(
       await popup.until(async () => (await showing()) === id, `the client at ${id}`);
     };
 
+    await open(/▌● main/);
+    await popup.keys('C-c');
+    await closesAt(parent.id);
+
     await open(/▌● main project ← you +idle/);
     await popup.shows(/│ ● reply to: the second word/);
     const release = box.model.hold(/slowly/);

@@ -18,7 +18,7 @@ export async function announce(pane: Pane, text: string, ms = 4000): Promise<boo
   return true;
 }
 
-/** Runs a program in a popup over a pane of the caller's server, until it ends. */
+/** Runs a program in a popup over a pane of the caller's server, until it ends. A failure stays to be read, but not Ctrl-C. */
 export async function showPopup(pane: string, argv: string[]): Promise<void> {
   await tmux([
     [
@@ -32,7 +32,7 @@ export async function showPopup(pane: string, argv: string[]): Promise<void> {
       '85%',
       '-d',
       '#{pane_current_path}',
-      ...argv,
+      ...['/bin/sh', '-c', '"$@" || [ $? = 130 ]', 'sh', ...argv],
     ],
   ]);
 }
