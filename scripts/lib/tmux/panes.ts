@@ -37,7 +37,7 @@ const FIELDS = [
   'session_attached',
   'window_width',
   'window_height',
-  'pane_dead',
+  'pane_dead}:#{pane_dead_status}#{pane_dead_signal',
   // A pane tags itself as it starts. Until then, the tag is the last word of its command.
   '?@forkmux_id,#{@forkmux_id},#{?#{m:* forkmux-*,#{pane_start_command}},#{s/^.* forkmux-//:pane_start_command},}',
   '@forkmux_node',
@@ -50,12 +50,16 @@ export const PANE_FORMAT = FIELDS.map((field) => `#{${field}}`).join('\t');
 
 /** A server's panes: none if it is not running. */
 export async function listPanes(socket?: string): Promise<Pane[]> {
-  const output = await tmux([['list-panes', '-a', '-F', PANE_FORMAT]], { socket }).catch(
-    (error: unknown) => {
-      if (codeOf(error) === 'no_server' || codeOf(error) === 'no_tmux') return '';
-      throw error;
-    },
-  );
+  const list = (...first: string[][]): Promise<string> =>
+    tmux([...first, ['list-panes', '-a', '-F', PANE_FORMAT]], { socket }).catch(
+      (error: unknown) => {
+        if (codeOf(error) === 'no_server' || codeOf(error) === 'no_tmux') return '';
+        throw error;
+      },
+    );
+  let output = await list();
+  // Dead with no status: tmux has missed the exit (see `REAP`), which may have been a clean one.
+  if (output.includes('\t1:\t')) output = await list(['run-shell', 'true']);
   // A window that is in several sessions is listed for each. The one that someone sees counts.
   const panes = new Map<string, Pane>();
   for (const line of output.split('\n').filter((line) => /^%\d+\t/.test(line))) {
@@ -77,7 +81,7 @@ export function parsePane(line: string): Pane & { attached: boolean } {
     attached: next() !== '0',
     width: Number(next()),
     height: Number(next()),
-    dead: next() === '1',
+    dead: next().startsWith('1'),
     tag: next().match(/^[\w-]+$/)?.[0] ?? '',
     record: next(),
     slot: next(),

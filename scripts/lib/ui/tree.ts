@@ -34,10 +34,11 @@ export function drawTree(
         isAmbiguous && node.name === ROOT_NAME
           ? `${ROOT_NAME} ${shortId(node)}`
           : harmless(node.name);
+      const heading = node.title && node.title !== node.name ? oneLine(node.title, 40) : '';
       const remarks = [
         node.current && style.bold('← you are here'),
         agentRemark(node.provider),
-        node.title && node.title !== node.name && oneLine(node.title, 40),
+        heading,
         ...workFacts(node, style),
         node.cwd !== parent?.cwd &&
           !(node.changes && node.task) &&
@@ -47,8 +48,7 @@ export function drawTree(
       ];
       const title = style.dim(branches[at]!) + (node.current ? style.bold(name) : name);
       const state = style[COLOURS[node.state]](node.closed ? 'closed' : node.state);
-      if (length === 'short')
-        return [title, state, node.current ? style.bold('← you') : oneLine(node.title ?? '', 40)];
+      if (length === 'short') return [title, state, node.current ? style.bold('← you') : heading];
       return [
         title,
         parent ? node.mode : 'root',
