@@ -89,8 +89,10 @@ function followConversations(tree: Tree, { running: live }: Survey): boolean {
 /** Takes over the name that the user gave with the client's own /rename. */
 function followName(tree: Tree, node: Node, { id, name, isNamedByUser }: Live): boolean {
   if (!name || id !== node.id || name === (node.client_name ?? node.name)) return false;
+  // A client that does not say who chose a name gives each fresh conversation its first one.
+  const mayBeUsers = node.name !== ROOT_NAME && node.client_name !== '';
   node.client_name = name;
-  const wanted = (isNamedByUser ?? node.name !== ROOT_NAME) && nameFrom(name);
+  const wanted = (isNamedByUser ?? mayBeUsers) && nameFrom(name);
   const others = family(tree, node).filter((other) => other !== node && !other.closed_at);
   if (wanted)
     renameNode(
@@ -127,7 +129,9 @@ function successor(tree: Tree, was: Node | undefined, now: Live, live: Live[]): 
     });
     return was ? handOver(was, addNode(tree, branch)) : addNode(tree, branch);
   }
-  if (was) rekey(tree, was, now.id);
+  if (!was) return undefined;
+  rekey(tree, was, now.id);
+  if (now.isNamedByUser === undefined) was.client_name = '';
   return was;
 }
 

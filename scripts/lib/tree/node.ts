@@ -49,7 +49,7 @@ export interface Node {
   seen?: boolean;
   /** The name that it was made with, which its worktree keeps. */
   first_name?: string;
-  /** The name that its client last had for it, by which a /rename is noticed. */
+  /** The name that its client last had for it, by which a /rename is noticed. Empty for none yet. */
   client_name?: string;
 }
 
