@@ -231,12 +231,17 @@ test(
   'one that is open outside tmux is refused, and one that cannot be moved opens again as it was',
   inSandbox(async (box) => {
     const to = trusted(box, 'other');
+    // With nothing installed yet, no hook tells forkmux of this one's server.
+    const hidden = await box.claude();
+    await hidden.ask('hello');
+    const before = hidden.session();
+    const elsewhere = { env: { TMUX_TMPDIR: folder(box, 'no-server') } };
+    const { stderr } = await box.run(['move', to, '--from', before.sessionId], elsewhere);
+    assert.match(stderr, 'is open outside this tmux');
+    assert.is(hidden.session().pid, before.pid);
+
     const pane = await conversation(box);
     const { sessionId: id, pid } = pane.session();
-    const elsewhere = { env: { TMUX_TMPDIR: folder(box, 'no-server') } };
-    const { stderr } = await box.run(['move', to, '--from', id], elsewhere);
-    assert.match(stderr, 'is open outside this tmux');
-    assert.is(pane.session().pid, pid);
 
     box.write(dirname(box.transcript(id)).replace(/project$/, 'other'), 'a file in the way');
     await pane.type('/move ~/other');

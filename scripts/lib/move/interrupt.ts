@@ -66,6 +66,8 @@ async function stop(step: Step): Promise<Stopped | 'gone' | undefined> {
     programFor(provider, env);
     // With this, checkout can reopen it as it was, should this process be killed.
     node.launch = { ...launch, at: new Date().toISOString() };
+    // One that was only seen would leave the tree as it stops.
+    node.seen = undefined;
     return { pane: pane!, pid, launch, env };
   });
   if (!found) return 'gone';

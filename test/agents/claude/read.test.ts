@@ -194,6 +194,15 @@ test('title, folder, header and subagents', async () => {
   assert.equal([firstPrompt, model], ['one', 'claude-test']);
 });
 
+test('a teammate belongs to its lead, also once the team has gone', async () => {
+  const lead = claudeLog();
+  lead.turn('form a team');
+  const { id } = lead.save();
+  const mate = claudeLog();
+  mate.user('the task', { teamName: `session-${id.slice(0, 8)}` });
+  assert.is((await readConversation(mate.save())).subagentOf, id);
+});
+
 test('an empty file has no turns, and a missing one is unreadable', async () => {
   const transcript = claudeLog().save();
   assert.equal((await readConversation(transcript)).turns, []);
