@@ -1,4 +1,4 @@
-/** The commands as functions, for programs. docs/library.md describes them. */
+/** The commands as functions, for programs. docs/scripting.md describes them. */
 import attachCommand from './attach.ts';
 import backCommand from './back.ts';
 import bisectCommand from './bisect.ts';

@@ -17,7 +17,7 @@ async function program(box, file, text, options) {
 }
 
 const examples = [
-  ...fs.readFileSync(join(root, 'docs/library.md'), 'utf8').matchAll(/```js\n([^]*?)```/g),
+  ...fs.readFileSync(join(root, 'docs/scripting.md'), 'utf8').matchAll(/```js\n([^]*?)```/g),
 ].map(([, code]) => code);
 
 test(

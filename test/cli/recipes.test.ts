@@ -11,7 +11,7 @@ import { inSandbox, root } from '../support/sandbox.ts';
 import { conversation } from '../support/scene.ts';
 import { pastConversation } from '../support/stand-in.ts';
 
-const page = fs.readFileSync(join(root, 'docs/recipes.md'), 'utf8');
+const page = fs.readFileSync(join(root, 'docs/scripting.md'), 'utf8');
 const recipes = new Map(
   [...page.matchAll(/^```sh\n(#!.*\n# (\S+)[^]*?)^```/gm)].map(([, text, name]) => [name, text]),
 );
@@ -30,7 +30,7 @@ const openForks = async (box) =>
 
 test('every script on the page is run below', () => {
   assert.equal([...recipes.keys()], ['fan-out.sh', 'pick.sh', 'first-pass.sh']);
-  assert.is(page.match(/^```sh/gm).length, recipes.size);
+  assert.is(page.match(/^#!/gm).length, recipes.size);
 });
 
 testRecipe(

@@ -86,7 +86,7 @@ export const WAYS = {
     for (const [name, pattern] of Object.entries({ packed: /tgz/, cloned: /git\+URL/ })) {
       const project = join(box.write(`${name}/package.json`, {}), '..');
       const values = { '/path/to/forkmux/': `${cwd}/`, 'git+URL': url };
-      await sh(documented('docs/library.md', pattern, values), { cwd: project });
+      await sh(documented('docs/scripting.md', pattern, values), { cwd: project });
       await libraryWorks(box, sh, project);
     }
   },
