@@ -57,7 +57,7 @@ export type { CallOptions } from './lib/cli/library.ts';
 export const that = operation('that', thatCommand);
 export const branch = operation('branch', branchCommand);
 export const branchFromSnapshot = operation('branch-from-snapshot', branchFromSnapshotCommand);
-export const start = operation('new', newCommand);
+
 export const rename = operation('rename', renameCommand);
 export const off = operation('off', offCommand);
 export const queue = operation('queue', queueCommand);
@@ -100,10 +100,15 @@ export const doctor = operation('doctor', doctorCommand);
 export const install = operation('install', installCommand);
 export const uninstall = operation('uninstall', uninstallCommand);
 
-// These two names are reserved words.
+// These names are reserved words.
+const newConversation = operation('new', newCommand);
 const forkThis = operation('this', thisCommand);
 const exportConversation = operation('export', exportCommand);
 export { exportConversation, exportConversation as export, forkThis, forkThis as this };
+export { newConversation, newConversation as new };
+
+export const search = detect;
+export const tree = queue;
 
 /** smart-fork's search. */
 export class ForkDetector {

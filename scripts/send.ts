@@ -10,7 +10,7 @@ import type { NodeView } from './lib/tree/node.ts';
 export default defineCommand<SendRequest, NodeView & Partial<Waited>>({
   summary: 'Give a fork its next prompt',
   details:
-    'A busy fork gets it when its turn ends. One that shows a dialog or a half-written prompt is refused, and left as it is.',
+    'A busy fork gets it when its turn ends. One that shows a dialog is refused. A half-written prompt is left as it is: the mod sends past it, and without the mod it is refused too.',
   group: 'Fork',
   arguments: [
     { usage: '<name>', description: 'the fork', complete: 'node' },
