@@ -1,7 +1,8 @@
 import { arrived, type Arrived } from './lib/cli/arrival.ts';
 import { defineCommand } from './lib/cli/command.ts';
 import { FROM } from './lib/cli/options.ts';
-import { callerAt } from './lib/live/caller.ts';
+import { callerAt, paneOfCaller } from './lib/live/caller.ts';
+import { readLiveTree } from './lib/live/live-tree.ts';
 import { checkout, checkoutPrevious, type CheckoutRequest } from './lib/navigate/checkout.ts';
 import { harmless } from './lib/system/text.ts';
 
@@ -15,6 +16,7 @@ export default defineCommand<
   group: 'Fork',
   slash: 'checkout',
   immediate: true,
+  quotes: true,
   arguments: [
     {
       usage: '[name]',
@@ -33,7 +35,8 @@ export default defineCommand<
     }
     if (name === undefined) return (await import('./lib/cli/choose.ts')).offerChoice(from, context);
     if (name === '-') return arrived(await checkoutPrevious(from, caller), context);
-    if (callerAt(caller, from).pane)
+    const at = callerAt(caller, from);
+    if (at.pane || (at.conversation && paneOfCaller(await readLiveTree(), at)))
       return arrived(await checkout({ name, from }, caller), context);
 
     const { summarize } = await import('./lib/navigate/summary.ts');

@@ -89,6 +89,9 @@ test(
       box.model.requests.map(({ prompt }) => prompt),
       ['only once', 'so?'],
     );
+    await box.json(['off', 'a']);
+    await parent.type('/fork-checkout a');
+    await parent.shows(/Reopened a/);
   }),
 );
 
@@ -140,6 +143,31 @@ test(
     await (await parent.ready()).ask('the word is kumquat');
     assert.match((await (await codexForkOf(box, parent, 'a')).ask('so?')).text, 'kumquat');
   }),
+);
+
+test(
+  'through ps, no word of a first prompt becomes an option or a value',
+  inSandbox(
+    async (box) => {
+      setUpCodex(box);
+      box.write('project/loose.json', { permissions: { allow: ['Bash'] } });
+      const prompt = 'add a --model option, as bash -c does with --settings loose.json -p here';
+      const commands = [];
+      for (const start of [
+        ['claude', '--append-system-prompt', 'be brief'],
+        ['codex', '--no-daemon', '--search'],
+      ]) {
+        const parent = await box.open([...start, prompt]);
+        await parent.shows(/reply to: add a/);
+        const fork = ['that', 'a', '--dry-run', '--from', parent.id];
+        commands.push(await until(async () => (await box.run(fork)).stdout));
+      }
+      assert.match(commands[0], "--append-system-prompt 'be brief' ");
+      assert.match(commands[1], '--search');
+      assert.not.match(commands.join(), /--model option|loose|does with|--profile/);
+    },
+    { asMac: true },
+  ),
 );
 
 test(

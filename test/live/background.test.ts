@@ -6,7 +6,7 @@ import { parseJson, readText } from '../../scripts/lib/system/files.ts';
 import { refusalOf } from '../support/forks.ts';
 import { until } from '../support/poll.ts';
 import { inSandbox } from '../support/sandbox.ts';
-import { conversation, forkOf, nodeNamed, paneNamed } from '../support/scene.ts';
+import { conversation, forkOf, nodeNamed, paneNamed, viewer } from '../support/scene.ts';
 
 const jobs = (box) =>
   fs
@@ -65,6 +65,26 @@ test(
     await until(() => jobs(box).length === 0);
     await parent.type('/checkout a');
     assert.match((await (await paneNamed(box, 'a')).ask('again')).text, 'reply to: ping');
+  }),
+);
+
+test(
+  'one that was never forked keeps its snapshots in the background, and checkout leaves it',
+  inSandbox(async (box) => {
+    const pane = await conversation(box);
+    await box.json(['snapshot', 'good', '--from', pane.id]);
+    await nodeNamed(box, 'main');
+    await pane.keys('Left');
+    await pane.shows(/enter to open|enter open/i);
+    await pane.keys('Enter');
+    await pane.shows(/reply to: the secret[^]*❯/);
+    await askJob(box, pane, 'after the move');
+    assert.is((await box.json(['snapshots', '--from', pane.id]))[0].name, 'good');
+
+    const fork = await forkOf(box, pane, 'a');
+    const showing = await viewer(box, pane);
+    await pane.type('/fork-checkout a ');
+    await pane.until(async () => (await showing()) === fork.id);
   }),
 );
 

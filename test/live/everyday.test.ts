@@ -63,6 +63,11 @@ test(
     assert.equal([billing.parent, billing.cwd, billing.provider], [null, shop, 'claude']);
     assert.is((await box.json(['wait', 'billing'])).at(0).reply, 'reply to: start here');
     assert.is(await refusalOf(box, ['new', 'billing']), 'name_taken');
+    const yesterday = await box.json(['new', 'daily']);
+    await box.tmux('kill-pane', '-t', yesterday.pane_id);
+    const today = await box.json(['new', 'daily']);
+    assert.is((await box.json(['checkout', 'daily', '--from', billing.pane_id])).id, today.id);
+    await box.tmux('kill-pane', '-t', today.pane_id);
     await box.json(['new', 'notes', '--agent', 'codex', '--mode', 'window'], inPane(box, first));
     const notes = await codexNamed(box, 'notes');
     assert.not.match((await notes.ask('hello')).text, /start here|is now the fork/);

@@ -39,11 +39,13 @@ export async function currentLaunch(
 /** The environment for a fork of this conversation. Where the system cannot give its own, it is asked. */
 export async function environmentOf(
   { id, live, provider }: Source,
-  caller: Caller,
+  caller?: Caller,
 ): Promise<Environment> {
   if (!live || !(processes.joinsWords || live.background))
     return environmentFor(live?.pid, provider);
-  const isOwn = caller.inHook && caller.conversation?.id === id;
+  // A hook that cannot name its pane runs in a daemon, which has another client's variables.
+  const isOwn =
+    caller?.inHook && caller.conversation?.id === id && (caller.pane || live.background);
   const exact = isOwn
     ? (process.env as Environment)
     : live.report && (await askForEnvironment(live.pid));
@@ -67,14 +69,20 @@ function inherit(parent: Environment | undefined, provider?: Provider): Environm
   return Object.fromEntries(Object.entries(env).filter(([name]) => isInherited(name)));
 }
 
+/** The user may know an agent only by an alias. Then a conversation that is open shows where it is. */
+function runningProgram(provider: Provider, parent: Live | undefined): string | undefined {
+  const open = parent?.provider === provider ? [parent] : agentOf(provider).running([]);
+  return open
+    .flatMap(({ pid }) => processes.executable(pid) ?? [])
+    .map((path) => (/^node/.test(basename(path)) ? undefined : findProgram(path)))
+    .find(Boolean);
+}
+
 export function programFor(provider: Provider, env: Environment, parent?: Live): string {
   const { title, program, programVariable } = agentOf(provider);
   const wanted = process.env[programVariable] || env[programVariable];
-  // The user may know it only by an alias.
-  const own = parent?.provider === provider ? processes.executable(parent.pid) : undefined;
   const path =
-    findProgram(wanted || program, env.PATH) ??
-    (!wanted && own && !/^node/.test(basename(own)) && findProgram(own));
+    findProgram(wanted || program, env.PATH) ?? (!wanted && runningProgram(provider, parent));
   if (path) return path;
   throw new ForkmuxError(
     'no_agent',

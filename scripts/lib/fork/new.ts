@@ -14,7 +14,7 @@ import { findProgram } from '../system/programs.ts';
 import { focus } from '../tmux/focus.ts';
 import type { Place } from '../tmux/open.ts';
 import { isParked } from '../tmux/panes.ts';
-import { checkName } from '../tree/names.ts';
+import { checkName, ROOT_NAME } from '../tree/names.ts';
 import { addNode, newNode, roots } from '../tree/tree.ts';
 import { nameTaken } from './add-node.ts';
 import { type Forked, undoingOnFailure } from './fork.ts';
@@ -64,6 +64,9 @@ export async function startNew(
     undo.push(seed.undo);
     return changeLiveTree(async (fresh) => {
       refuseTaken(fresh, name);
+      // The name now means the new one, and `restore` does not bring both back.
+      for (const old of roots(fresh.tree))
+        if (old.name === name && name !== ROOT_NAME) old.closed_at ??= new Date().toISOString();
       const node = addNode(fresh.tree, newNode({ id: seed.id, name, provider, mode, cwd }));
       const pane = await launchNode(fresh.tree, node, {
         place,

@@ -65,7 +65,7 @@ function followConversations(tree: Tree, { running: live }: Survey): boolean {
       ({ tag, process }) => (tag && tag === now.pane?.tag) || process === now.process,
     );
     // With no fork and no name, nothing ties it to the conversation that its process held before.
-    if (was && was.id !== now.id && isOnlySeen(was) && !was.tag) {
+    if (was && was.id !== now.id && isOnlySeen(was) && !was.tag && latestId(was) !== now.id) {
       changed = tree.delete(was.id);
       was = undefined;
     }

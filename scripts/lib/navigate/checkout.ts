@@ -41,7 +41,8 @@ export function checkoutPrevious(
 ): Promise<Partial<CheckedOut> & Pick<CheckedOut, 'pane' | 'shown'>> {
   return reopening(async (liveTree) => {
     const at = callerAt(caller, from);
-    const pane = paneById(liveTree, await previousPane());
+    const here = paneOfCaller(liveTree, at);
+    const pane = paneById(liveTree, await previousPane(here));
     if (!pane)
       throw new ForkmuxError(
         'no_previous',
@@ -49,7 +50,6 @@ export function checkoutPrevious(
       );
     const { node } = ownConversation(liveTree, callerAt(caller, pane.id));
     if (node) return goTo(liveTree, node, at);
-    const here = paneOfCaller(liveTree, at);
     const shown = await reveal(pane, liveTree.panes, here);
     return { pane: shown, shown: await focus(shown, here) };
   });

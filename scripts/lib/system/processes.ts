@@ -45,11 +45,7 @@ export const fromPs: Processes = {
     if (!state || state.startsWith('Z')) return undefined;
     return { parent: Number(parent), start: start.join(' '), suspended: state.startsWith('T') };
   },
-  argv: (pid) =>
-    ps(pid, ['-o', 'args='])
-      // A dash in brackets or quotes, as in `Bash(rm -rf *)`, starts no option.
-      ?.match(/(?:\([^()]*\)|"[^"]*"|(?! --?[a-zA-Z]| -- ).)+/gs)
-      ?.flatMap((part) => part.match(/^(-[^\s=]+) (.*)$/s)?.slice(1) ?? part),
+  argv: (pid) => splitCommandLine(ps(pid, ['-o', 'args='])),
   environment(pid) {
     const command = ps(pid, ['-o', 'args=']) ?? '';
     const both = ps(pid, ['-E', '-o', 'args=']);
@@ -57,6 +53,12 @@ export const fromPs: Processes = {
   },
   executable: (pid) => ps(pid, ['-o', 'comm=']),
 };
+
+export const splitCommandLine = (line: string | undefined): string[] | undefined =>
+  line
+    // A dash in brackets or quotes, as in `Bash(rm -rf *)`, starts no option.
+    ?.match(/(?:\([^()]*\)|"[^"]*"|(?! --?[a-zA-Z]| -- ).)+/gs)
+    ?.flatMap((part) => part.match(/^(-[^\s=]+) (.*)$/s)?.slice(1) ?? part);
 
 /** A variable that is there just as this process has it is not cut up. Only the rest is a guess. */
 function variablesIn(joined: string): Record<string, string> {

@@ -3,22 +3,14 @@ import { tmux } from './run.ts';
 
 /** Takes the user from one pane to another. False if no terminal of theirs could be moved. */
 export async function focus(target: Pane, from: Pane | undefined): Promise<boolean> {
-  const near = from?.socket === target.socket ? await clientsOf(from) : [];
-  const latest = (test: (client: TmuxClient) => boolean): TmuxClient | undefined =>
-    near.filter(test).sort((a, b) => b.activity - a.activity)[0];
-  // Of several terminals, it is the one that shows the pane. Sessions in a group share their windows.
-  const { FORKMUX_CLIENT: named } = process.env;
-  const own = named
-    ? latest(({ name }) => name === named)
-    : (latest(({ pane }) => pane === from!.id) ??
-      latest(({ session }) => session === from!.session));
-  const client = named || own?.name;
+  const own = from?.socket === target.socket ? await terminalAt(from) : undefined;
+  const client = process.env.FORKMUX_CLIENT || own?.name;
   const seen =
     own && target.session === from?.session ? { ...target, session: own.session } : target;
   const left = own && own.session !== seen.session ? [keep(own.session)] : [];
   await tmux(
     [
-      ...noteLeaving(from, target),
+      ...noteLeaving(own, from, target),
       ...select(seen),
       ...left,
       ...(client ? [switchTo(seen, client)] : []),
@@ -28,21 +20,42 @@ export async function focus(target: Pane, from: Pane | undefined): Promise<boole
   return Boolean(client);
 }
 
-const noteLeaving = (from: Pane | undefined, to: Pane): string[][] =>
+/** Of several terminals, the user's is the one that shows the pane. Sessions in a group share their windows. */
+async function terminalAt(from: Pane): Promise<TmuxClient | undefined> {
+  const near = await clientsOf(from);
+  const latest = (test: (client: TmuxClient) => boolean): TmuxClient | undefined =>
+    near.filter(test).sort((a, b) => b.activity - a.activity)[0];
+  const { FORKMUX_CLIENT: named } = process.env;
+  return named
+    ? latest(({ name }) => name === named)
+    : (latest(({ pane }) => pane === from.id) ?? latest(({ session }) => session === from.session));
+}
+
+const previousOption = (terminal: TmuxClient | undefined): string =>
+  `@forkmux_previous${terminal?.name.replace(/\W/g, '_') ?? ''}`;
+
+const noteLeaving = (
+  terminal: TmuxClient | undefined,
+  from: Pane | undefined,
+  to: Pane,
+): string[][] =>
   from?.socket === to.socket && from.id !== to.id
-    ? [['set-option', '-g', '@forkmux_previous', from.id]]
+    ? [['set-option', '-g', previousOption(terminal), from.id]]
     : [];
 
-/** The id of the pane that forkmux last took the user away from. */
-export const previousPane = (): Promise<string> =>
-  tmux([['show-options', '-gqv', '@forkmux_previous']]).catch(() => '');
+/** The id of the pane that forkmux last took this terminal away from. */
+export async function previousPane(here: Pane | undefined): Promise<string> {
+  const option = previousOption(here && (await terminalAt(here)));
+  return tmux([['show-options', '-gqv', option]]).catch(() => '');
+}
 
 /** Trades places: `parked` takes the place of `shown`, which goes on running out of sight. */
 export async function swap(parked: Pane, shown: Pane): Promise<Pane> {
   const slot = shown.slot || `${shown.server}${shown.id}`;
   const mark = ({ id }: Pane): string[] => ['set-option', '-p', '-t', id, '@forkmux_slot', slot];
   const trade = ['swap-pane', '-Z', '-s', parked.id, '-t', shown.id];
-  await tmux([mark(parked), mark(shown), trade, ...noteLeaving(shown, parked)], shown);
+  const note = noteLeaving(await terminalAt(shown), shown, parked);
+  await tmux([mark(parked), mark(shown), trade, ...note], shown);
   const { session, sessionName, window } = shown;
   return { ...parked, slot, session, sessionName, window };
 }

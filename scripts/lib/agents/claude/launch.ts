@@ -1,14 +1,18 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseJson, readPart } from '../../system/files.ts';
 import { warn } from '../../system/output.ts';
+import { claudeHome } from '../../system/paths.ts';
 import { processes } from '../../system/processes.ts';
 import type { Launch } from '../../tree/node.ts';
 import type { Evidence, Start } from '../agent.ts';
 import { option } from '../arguments.ts';
+import { commandLineOf } from '../command-line.ts';
 import { asText } from '../jsonl/scan.ts';
 import { linesFromEnd } from '../jsonl/tail.ts';
 import { seedPath } from '../seeds.ts';
 import { filedSeedOf } from './belongings.ts';
+
 import { readJob } from './jobs.ts';
 import { launchFromArgv, type Started } from './options.ts';
 import { modeOn } from './screen.ts';
@@ -78,7 +82,13 @@ function startOf({ running, stored, isAsStored }: Evidence): Started | undefined
   if (!running || (isAsStored && !running.background)) return stored;
   const flags = running.background && readJob(running.background)?.respawnFlags;
   if (flags) return launchFromArgv(['claude', ...flags], running.cwd, { joined: false });
-  const argv = processes.argv(running.terminal ?? running.pid);
+  const argv = commandLineOf<{ display?: string; timestamp: number }>(
+    running.terminal ?? running.pid,
+    {
+      path: join(claudeHome(), 'history.jsonl'),
+      read: ({ display, timestamp }) => ({ text: display, ms: timestamp }),
+    },
+  );
   return argv ? launchFromArgv(argv, running.cwd) : stored;
 }
 

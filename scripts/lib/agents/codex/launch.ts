@@ -1,7 +1,9 @@
-import { processes } from '../../system/processes.ts';
+import { join } from 'node:path';
 import type { Evidence, Start } from '../agent.ts';
 import { option } from '../arguments.ts';
+import { commandLineOf } from '../command-line.ts';
 import { sharedThreads } from './clients.ts';
+import { codexHome } from './files.ts';
 import { configValue, launchFromArgv, withConfig } from './options.ts';
 import { type CodexLaunch, launchWithin, withChoices, withRecorded } from './permissions.ts';
 import { settingsIn } from './recent.ts';
@@ -9,7 +11,12 @@ import { modeOn } from './screen.ts';
 
 /** Codex records each change of a thread's settings at once, from its first prompt on. */
 export function launchOf({ history, running, screen, told, stored }: Evidence): CodexLaunch {
-  const argv = running && processes.argv(running.pid);
+  const argv =
+    running &&
+    commandLineOf<{ text?: string; ts: number }>(running.pid, {
+      path: join(codexHome(), 'history.jsonl'),
+      read: ({ text, ts }) => ({ text, ms: ts * 1000 }),
+    });
   const started = argv ? launchFromArgv(argv, running.cwd) : stored;
   const settings = history?.endsWith('.jsonl') ? settingsIn(history) : undefined;
   if (!settings) {

@@ -14,7 +14,7 @@ import {
 } from '../../conversation/packet.ts';
 import { isFolder, saveFile } from '../../system/files.ts';
 import { plural } from '../../system/text.ts';
-import { currentLaunch, environmentFor, programFor } from '../inherit.ts';
+import { currentLaunch, environmentOf, programFor } from '../inherit.ts';
 import type { Carried, RouteParts, RoutePlan } from '../plan.ts';
 import type { ForkRequest } from '../request.ts';
 import { directPacket, type Packet, selectorPacket } from './packets.ts';
@@ -40,7 +40,7 @@ export async function planRewrite(parts: RouteParts, request: ForkRequest): Prom
     packet = { text: renderRecords(records), records: records.length, masked };
     turns = all;
   } else {
-    const env = environmentFor(source.live?.pid);
+    const env = await environmentOf(source);
     packet = await (kind === 'direct'
       ? directPacket(conversation, budget)
       : selectorPacket(
