@@ -10,7 +10,7 @@ export const messagesApi = {
       prompt: last < 0 ? '' : typed(said[last]),
       step: said.slice(last + 1).filter(({ role }) => role === 'assistant').length,
       text: body.messages.flatMap(texts).join('\n'),
-      side: isTitleRequest(body) ? '{"title":"Scripted conversation"}' : undefined,
+      wantsTitle: isTitleRequest(body),
     };
   },
 

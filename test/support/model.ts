@@ -16,8 +16,10 @@ import { responsesApi } from './responses-api.ts';
 export async function startModel() {
   const requests = [];
   const rules = [];
+  let title = 'Scripted conversation';
 
   async function answer(request) {
+    if (request.wantsTitle) return JSON.stringify({ title });
     if (request.side) return request.side;
     requests.push(request);
     const rule = rules.findLast(({ pattern }) => pattern.test(request.prompt));
@@ -49,6 +51,8 @@ export async function startModel() {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
     on: (pattern, ...steps) => void rules.push({ pattern, steps }),
+    /** Sets the title that Claude Code is given for each conversation. */
+    entitle: (text) => void (title = text),
     /** Keeps the client busy on matching prompts until the returned function is called. */
     hold(pattern, reply = 'released') {
       let release;

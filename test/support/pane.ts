@@ -18,13 +18,7 @@ export function paneOf(box, id) {
       pane.until(async () => (await pane.screen()).match(pattern), `${pattern} on the screen`),
 
     /** What Claude Code says of itself in this pane: `sessionId`, `status`, `pid`, `cwd`. */
-    session() {
-      const folder = join(box.claudeHome, 'sessions');
-      return readdirSync(folder)
-        .filter((name) => name.endsWith('.json'))
-        .map((name) => readIfWhole(join(folder, name)))
-        .find((session) => session && isAlive(session.pid) && paneOfSession(session) === id);
-    },
+    session: () => sessionsIn(box).find((session) => paneOfSession(session) === id),
     async ready() {
       await pane.until(() => pane.session()?.status === 'idle', 'an idle Claude Code');
       await pane.shows(/❯/);
@@ -59,6 +53,15 @@ export function paneOf(box, id) {
     },
   };
   return pane;
+}
+
+/** What each running Claude Code of a sandbox says of itself. */
+export function sessionsIn(box) {
+  const folder = join(box.claudeHome, 'sessions');
+  return readdirSync(folder)
+    .filter((name) => name.endsWith('.json'))
+    .map((name) => readIfWhole(join(folder, name)))
+    .filter((session) => session && isAlive(session.pid));
 }
 
 function turnIsOnDisk(pane, box, text) {

@@ -62,14 +62,14 @@ export function codexLog({
       const type = role === 'assistant' ? 'output_text' : 'input_text';
       log.item({ type: 'message', role, content: [{ type, text }], ...more });
     },
-    turn(prompt, work = () => {}) {
+    turn(prompt, work = () => {}, answer = `re ${prompt}`) {
       const turn_id = randomUUID();
       log.event('task_started', { turn_id });
       log.add('turn_context', { cwd, model: 'gpt-test' });
       log.say('user', prompt);
       log.event('user_message', { message: prompt });
       work();
-      log.say('assistant', `re ${prompt}`);
+      log.say('assistant', answer);
       log.event('task_complete', { turn_id });
     },
     save({ folder = 'sessions/2026/03/01', ending = '.jsonl', pack = (text) => text } = {}) {

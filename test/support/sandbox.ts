@@ -131,6 +131,7 @@ export async function sandbox({
       trusted[fs.realpathSync(dir)] = { hasTrustDialogAccepted: true };
       box.write('.claude.json', {
         hasCompletedOnboarding: true,
+        hasSeenAutoDefaultNudge: true,
         customApiKeyResponses: { approved: [KEY.slice(-20)], rejected: [] },
         projects: trusted,
       });
