@@ -14,7 +14,7 @@ const claude = findProgram(process.env.FORKMUX_CLAUDE ?? 'claude');
 await build();
 if (options.includes('--demo') || (!claude && (await wantsDemo()))) {
   await step(process.execPath, inCheckout('scripts/dev/dependencies.js'), 'clients');
-  await step(process.execPath, '--import', 'tsx', inCheckout('test/demo.ts'));
+  await step(process.execPath, '--import', 'tsx', inCheckout('test/demo/run.ts'));
 } else if (claude) {
   await forkmux('install', ...options, ...(interactive ? [] : ['--yes']));
   if (interactive && findProgram('tmux')) await open(claude);
