@@ -25,6 +25,7 @@ test(
 
         await step(/Type what the bottom line[^]*❯ Why cents\?[^]*add up exactly/);
         await step(/Forked aside/);
+        assert.not.match(await terminal.screen(), 'aside has finished');
         assert.equal(await open(), ['main']);
 
         await step(/Started 3 forks/);

@@ -73,9 +73,10 @@ export async function showAndTell(
     state === 'idle'
       ? family(liveTree.tree, node).map((each) => statusOf(liveTree, each).live)
       : liveTree.running;
+  const isUnseen = await announce(pane, `forkmux: ${message}`).catch(() => undefined);
+  if (isUnseen === false) return;
   for (const live of told)
     if (live?.report && live.id !== id) mailTo(live.pid, { notice: harmless(message) });
-  const isUnseen = await announce(pane, `forkmux: ${message}`).catch(() => false);
   const command = isUnseen && loadConfig().notifyCommand;
   if (!command) return;
 
