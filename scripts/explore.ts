@@ -10,13 +10,13 @@ import {
   startExploring,
 } from './lib/explore/explore.ts';
 import type { ComparisonRow } from './lib/explore/rows.ts';
-import { shortPath } from './lib/system/paths.ts';
 import { harmless, oneLine, plural } from './lib/system/text.ts';
 import { attachCommand } from './lib/tmux/run.ts';
 import { asTyped } from './lib/ui/agents.ts';
 import { comparisonText } from './lib/ui/comparison.ts';
 import type { Style } from './lib/ui/style.ts';
 import { table } from './lib/ui/table.ts';
+import { folderOf } from './lib/ui/tree.ts';
 
 export default defineCommand<
   ExploreRequest & { wait?: boolean; dryRun?: boolean },
@@ -85,7 +85,7 @@ function startedText(forks: Explorer[], isInTmux: boolean, style: Style): string
     `  ${style.bold(name)}`,
     ...(forks.some(({ node }) => node.provider !== provider) ? [provider] : []),
     oneLine(approach, 40),
-    style.dim(harmless(shortPath(cwd))),
+    style.dim(harmless(folderOf(cwd))),
   ]);
   // The table already says where each one works.
   const notes = forks.flatMap(({ notes }) =>

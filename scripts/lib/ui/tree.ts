@@ -60,8 +60,8 @@ export function drawTree(
   );
 }
 
-/** The whole path of a worktree would wrap, and break the tree's lines. */
-function folderOf(cwd: string): string {
+/** The whole path of a worktree would wrap, and break a table's lines. */
+export function folderOf(cwd: string): string {
   const [, inWorktree] = /\/forkmux\/worktrees\/[^/]+\/(.+)/.exec(cwd) ?? [];
   return inWorktree ? `worktree ${inWorktree}` : shortPath(cwd);
 }
