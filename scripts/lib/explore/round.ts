@@ -1,3 +1,4 @@
+import { agentOf } from '../agents/registry.ts';
 import { type LiveTree, loadLiveTree, statusOf } from '../live/live-tree.ts';
 import { holderOf } from '../live/reconcile.ts';
 import { roomOf } from '../live/source.ts';
@@ -73,13 +74,16 @@ async function report(liveTree: LiveTree, trials: Trial[]): Promise<void> {
   await tellModel(parent.id, reportOf(forks, roomOf(statusOf(liveTree, parent))));
 
   const pane = [parent, ...nodes].map((node) => statusOf(liveTree, node).pane).find(Boolean);
+  const isOpen = statusOf(liveTree, parent).live !== undefined;
+  const prefix = isOpen ? `${agentOf(parent.provider).commandPrefix}fork-` : 'forkmux ';
   // The notice that the last fork has finished would cover this one.
   await pause(700);
   // No terminal shows a pane without an id, so every one is told.
-  if (pane) await announce({ ...pane, id: '' }, headline(forks)).catch(() => {});
+  if (pane)
+    await announce({ ...pane, id: '' }, headline(forks, `${prefix}compare`)).catch(() => {});
 }
 
-function headline(forks: ComparisonRow[]): string {
+function headline(forks: ComparisonRow[], compare: string): string {
   const count = (test: (fork: ComparisonRow) => unknown): number => forks.filter(test).length;
   const others = {
     passed: count(({ check }) => check.passed),
@@ -89,5 +93,5 @@ function headline(forks: ComparisonRow[]): string {
   };
   const parts = Object.entries(others).flatMap(([what, many]) => (many ? `${many} ${what}` : []));
   const done = `${count(({ finished }) => finished)} of ${forks.length} forks done`;
-  return `forkmux: ${[done, ...parts].join(', ')}. forkmux compare shows them.`;
+  return `forkmux: ${[done, ...parts].join(', ')}. ${compare} shows them.`;
 }
