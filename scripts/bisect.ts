@@ -45,7 +45,9 @@ export default defineCommand<Partial<BisectRequest>, Bisected | { started: true 
       return {
         json: { started: true },
         text: () =>
-          `Bisecting in the background. You will be told, and ${job.prefix}bisect then shows the result.`,
+          caller.viaMod
+            ? 'Bisecting in the background. The result will show here.'
+            : `Bisecting in the background. You will be told, and ${job.prefix}bisect then shows the result.`,
       };
     }
 
