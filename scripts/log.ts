@@ -67,7 +67,7 @@ function turnLines(
   most: number,
 ): string[] {
   const facts = [
-    style.dim(age(at)),
+    age(at) && style.dim(`${age(at)} ago`),
     changes
       ? changes.files > 0 && totalsOf(changes, style)
       : !isUncovered && style.dim('no checkpoint'),
