@@ -3,7 +3,7 @@ import { countOf, type WhyHit } from '../search/why/why.ts';
 import { oneLine, plural } from '../system/text.ts';
 import { hitFacts, numbered } from './hits.ts';
 import type { Style } from './style.ts';
-import { table } from './table.ts';
+import { labelled, table } from './table.ts';
 
 const HOW: Record<Evidence, string> = {
   edit: 'its edit has this text',
@@ -23,7 +23,7 @@ export function authorsText(
   const blocks = hits.slice(0, shown).map((hit, at) => {
     const { title, prompt, reason, reply, lines, evidence, by_subagent } = hit;
     const said = (label: string, text: string): string[] =>
-      text ? [`${style.dim(label)} ${oneLine(text, 240)}`] : [];
+      text ? [labelled(style.dim(label), oneLine(text, 240))] : [];
     const how = HOW[evidence].replace(/^its?(?= )/, (word) =>
       by_subagent ? `its subagent${word === 'its' ? "'s" : ''}` : word,
     );

@@ -32,6 +32,10 @@ export function table(rows: string[][]): string {
     .join('\n');
 }
 
+/** A line whose text wraps under itself, not under its label. */
+export const labelled = (label: string, text: string): string =>
+  `${label} ${room < Infinity ? LAST_COLUMN : ''}${text}`;
+
 function shorten(widths: number[], total: number): void {
   for (let over = widths.reduce((sum, width) => sum + width + 2, -total); over > 0; over--) {
     const at = widths.indexOf(Math.max(...widths));
