@@ -78,7 +78,7 @@ export class List {
   }
 }
 
-/** Every root is `main`, so its folder is what tells it from the others. */
+/** Every root is `main`, so its folder and its title are what tell it from the others. */
 function forkLine(
   fork: ListedNode,
   branch: string | undefined,
@@ -93,12 +93,13 @@ function forkLine(
   const remarks = [!branch && oneLine(basename(fork.cwd)), agentRemark(fork.provider)].filter(
     Boolean,
   );
+  const topic = fork.task ?? (fork.title !== fork.name && fork.title);
   const left = [
     style.dim(lead) + paint(MARKS[fork.state]),
     name(oneLine(fork.name)),
     ...(remarks.length > 0 ? [style.dim(remarks.join(' · '))] : []),
     ...(fork.current ? [style.cyan('← you')] : []),
-    ...(fork.task ? [style.dim(oneLine(fork.task))] : []),
+    ...(topic ? [style.dim(oneLine(topic))] : []),
   ];
   const since = width >= 34 ? style.dim(age(fork.created_at).padStart(5)) : '';
   return spread(left.join(' '), paint(fork.closed ? 'closed' : fork.state) + since, width);
