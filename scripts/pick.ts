@@ -3,6 +3,7 @@ import { COMMIT_OPTIONS, DRY_RUN, FROM } from './lib/cli/options.ts';
 import { pick, type Picked, type PickRequest } from './lib/explore/pick.ts';
 import { KEPT_DAYS } from './lib/git/worktree/removal.ts';
 import { harmless } from './lib/system/text.ts';
+import { asTyped } from './lib/ui/agents.ts';
 import { landedText, mergedText } from './lib/ui/merge.ts';
 
 export default defineCommand<PickRequest, Picked>({
@@ -44,7 +45,7 @@ export default defineCommand<PickRequest, Picked>({
               ),
             ),
           style.dim(
-            `For ${KEPT_DAYS} days, merge and checkout still bring back the work of any of them.`,
+            `For ${KEPT_DAYS} days, ${asTyped(caller, 'merge', 'fork-merge')} NAME still brings the work of any of them.`,
           ),
         ].join('\n'),
       after: finish,
