@@ -72,10 +72,11 @@ export default defineCommand<
       return { json: standings, text: (style) => comparisonText(standings, style) };
     }
     const next = asTyped(caller, 'compare', 'fork-compare');
+    const pick = asTyped(caller, 'pick', 'fork-pick');
     return {
       json: forks.map(({ node, approach }) => ({ ...node, approach })),
       text: (style) =>
-        `${startedText(forks, isInTmux, style)}\ntmux will say when all are done. ${next} shows how they stand.`,
+        `${startedText(forks, isInTmux, style)}\ntmux will say when all are done.\n${next} shows how they stand, and ${pick} NAME keeps one.`,
     };
   },
 });
