@@ -58,7 +58,7 @@ test(
 );
 
 test(
-  'a step can be skipped',
+  'a step can be skipped, and a past conversation of Codex opens with no dialog',
   inSandbox(
     (box) =>
       inDemo(box, [80, 24], async ({ terminal, guideLine }) => {
@@ -67,6 +67,11 @@ test(
         // With no fork open, the second step has nothing to do.
         await terminal.shows(/ 3\/\d+ /);
         assert.match(await guideLine(), /\/fork-explore .*"$/);
+
+        await terminal.type('/fork-search refund the orders');
+        await terminal.shows(/1\. Refund/);
+        await terminal.type('/fork-to 1 hello');
+        await terminal.shows(/› hello[^]*I am a script/);
       }),
     SANDBOX,
   ),

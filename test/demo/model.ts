@@ -23,6 +23,8 @@ const OFF_SCRIPT = `I am a script, so I know only these requests:
 
 Every /fork- command is real, and /fork-help lists them. The bottom line of the screen has the next step.`;
 
+const ELSEWHERE = 'I am a script, and can do that only in Claude Code, in the shop.';
+
 const withCode = (cart) => cart.replace('total(items)', 'total(items, code)');
 
 const DISCOUNTED_CART = withCode(CART)
@@ -77,15 +79,23 @@ export const discount = (cents, code) => RULES.get(code)?.(cents) ?? 0;
 /** Teaches the scripted model its part. The files change through Claude Code's own tools. */
 export function scriptModel(box) {
   const { model } = box;
-  const pathFor = ({ session }, path) =>
-    join(sessionsIn(box).find(({ sessionId }) => sessionId === session)?.cwd ?? box.project, path);
+  // The tools below are Claude Code's, and they work on the shop.
+  const inShop = (pattern, ...steps) =>
+    model.on(
+      pattern,
+      ...steps.map((step) => (request) => {
+        const cwd = sessionsIn(box).find(({ sessionId }) => sessionId === request.session)?.cwd;
+        if (!cwd || !existsSync(join(cwd, 'test.js'))) return ELSEWHERE;
+        return typeof step === 'function' ? step({ ...request, cwd }) : step;
+      }),
+    );
   // Claude Code lets a model write over a file only after reading it.
   const writes = (files) =>
     Object.entries(files).flatMap(([path, content]) => [
       ...(existsSync(join(box.project, path))
-        ? [(request) => ({ tool: 'Read', input: { file_path: pathFor(request, path) } })]
+        ? [({ cwd }) => ({ tool: 'Read', input: { file_path: join(cwd, path) } })]
         : []),
-      (request) => ({ tool: 'Write', input: { file_path: pathFor(request, path), content } }),
+      ({ cwd }) => ({ tool: 'Write', input: { file_path: join(cwd, path), content } }),
     ]);
 
   model.entitle('Discounts for the shop');
@@ -98,17 +108,17 @@ export function scriptModel(box) {
       ? 'As I found above, the carrier takes 2000 g and weighs our 50 g box too.'
       : 'This conversation does not know. /fork-why src/shipping.js:1 finds the one that does.',
   );
-  model.on(
+  inShop(
     /^tidy/i,
     ...writes({ 'src/money.js': MONEY.replace(/Math.round.*/, 'cents * (percent / 100);') }),
     'Tidied percentOf. It reads better without the extra call.',
   );
-  model.on(
+  inShop(
     /^update.*readme/i,
     ...writes({ 'README.md': `${README}\nThe code TEA10 takes 10% off.\n` }),
     'The README now has the discount code.',
   );
-  model.on(
+  inShop(
     /^run.*test/i,
     { tool: 'Bash', input: { command: CHECK, description: 'Run the test' } },
     ({ text }) =>
@@ -118,6 +128,6 @@ export function scriptModel(box) {
   );
   model.on(/Your approach:/, 'I am a script, and the one task that I know is: add discounts');
   for (const [brief, { files, summary }] of Object.entries(ATTEMPTS)) {
-    model.on(new RegExp(`discount[^]*Your approach: ${brief}`, 'i'), ...writes(files), summary);
+    inShop(new RegExp(`discount[^]*Your approach: ${brief}`, 'i'), ...writes(files), summary);
   }
 }

@@ -1,7 +1,8 @@
+import { setUpCodex } from '../support/codex.ts';
 import { GUIDE_CONF, SESSION } from './guide.ts';
 import { OPENING, scriptModel } from './model.ts';
 import { writePast } from './past.ts';
-import { CHECK } from './project.ts';
+import { trustAll } from './trust.ts';
 
 // Without the host's name and the time, and with the options that Claude Code asks for.
 const TMUX_CONF = `set -g status-left ' '
@@ -18,12 +19,10 @@ export const SANDBOX = { folder: 'shop', tmuxConfig: TMUX_CONF };
 export async function setUp(box, [columns, rows]) {
   writePast(box);
   scriptModel(box);
-  box.trust(`${box.home}/payments`);
-  box.write('.claude/settings.json', {
-    permissions: { defaultMode: 'acceptEdits', allow: [`Bash(${CHECK})`] },
-  });
+  setUpCodex(box);
   box.write('.gitconfig', '[user]\nname = demo\nemail = demo@example.invalid\n');
   await box.json(['install', '--yes', '--mode', 'window', '--tmux']);
+  await trustAll(box, [`${box.home}/payments`]);
 
   const pane = await box.claude({ size: [columns, rows - 2] });
   await box.tmux('rename-session', '-t', pane.id, SESSION);

@@ -7,7 +7,7 @@ import { inDemo } from '../demo/walk.ts';
 import { root, sandbox } from '../support/sandbox.ts';
 import { svgOf } from './svg.ts';
 
-const SIZE = [96, 30];
+const SIZE = [92, 31];
 const DESCRIPTION =
   'Claude Code in tmux: /fork-explore has raced three forks at one task, and /fork-compare shows that one failed the test and two passed.';
 
