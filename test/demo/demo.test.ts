@@ -24,6 +24,8 @@ test(
         assert.ok(await passes());
 
         await step(/Type what the bottom line[^]*❯ Why cents\?[^]*add up exactly/);
+        const state = () => box.pane('demo:aside').format('#{@forkmux_state}');
+        await terminal.until(async () => (await state()) === 'idle');
         await step(/Forked aside/);
         assert.not.match(await terminal.screen(), 'aside has finished');
         assert.equal(await open(), ['main']);
