@@ -27,9 +27,15 @@ export async function main(): Promise<void> {
   const { pane, live } = knownSource(await loadLiveTree(), asker) ?? {};
   const lines = hasFailed ? [outcome] : reportOf(outcome, prefix);
   // A mod can show the whole result at once. A hook can speak only with the next prompt.
-  if (live?.report && !hasFailed) mailTo(live.pid, { id: asker, submit: `${prefix}bisect` });
+  const isShown = live?.report && !hasFailed;
+  if (isShown) mailTo(live.pid, { id: asker, submit: `${prefix}bisect` });
   else leaveNotice(asker, `forkmux bisect: ${lines.join('\n')}`);
-  // No terminal shows a pane without an id, so every one is told.
+  // tmux draws no pane while a notice is up, so whoever sees the result gets none. No terminal
+  // shows a pane without an id, so then every one is told.
   if (pane)
-    await announce({ ...pane, id: '' }, `forkmux bisect: ${oneLine(lines[0]!, 150)}`, 10_000);
+    await announce(
+      isShown ? pane : { ...pane, id: '' },
+      `forkmux bisect: ${oneLine(lines[0]!, 150)}`,
+      10_000,
+    );
 }
