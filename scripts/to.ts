@@ -2,7 +2,6 @@ import { defineCommand, type Result } from './lib/cli/command.ts';
 import { shown } from './lib/cli/folders.ts';
 import { type ForkInput, type ForkView, runFork } from './lib/cli/fork.ts';
 import { forkOptionsWithout, PROMPT } from './lib/cli/options.ts';
-import type { ForkRequest } from './lib/fork/request.ts';
 import { callerAt, isPaneId } from './lib/live/caller.ts';
 import { rememberOrigin } from './lib/navigate/back.ts';
 import { isHitNumber, lastHit, type Remembered } from './lib/search/last-hits.ts';
@@ -72,6 +71,11 @@ export default defineCommand<ForkInput & { id: string }, ForkView>({
 function forkOfHit(
   { id, title, turn, author }: Remembered,
   at?: string,
-): Pick<ForkRequest, 'from' | 'nameLike' | 'at'> {
-  return { from: id, nameLike: nameFrom(title.toLowerCase()), at: at ?? (author && String(turn)) };
+): Pick<ForkInput, 'from' | 'fromTitle' | 'nameLike' | 'at'> {
+  return {
+    from: id,
+    fromTitle: title,
+    nameLike: nameFrom(title.toLowerCase()),
+    at: at ?? (author && String(turn)),
+  };
 }

@@ -52,6 +52,8 @@ test(
         await step(/As I found above/);
         assert.match(await guideLine(), /That was the tour.*ends it\.$/);
 
+        await box.pane('demo:main').shows(/Forked overweight-parcels from "Overweight parcels"/);
+
         await terminal.type('Write me a compiler');
         await terminal.shows(/I am a script[^]*Run the test/);
       }),

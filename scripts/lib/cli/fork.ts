@@ -4,14 +4,19 @@ import type { ForkPlan } from '../fork/plan.ts';
 import type { ForkRequest } from '../fork/request.ts';
 import { plainView } from '../live/live-tree.ts';
 import { shortPath } from '../system/paths.ts';
-import { harmless, shellLine } from '../system/text.ts';
+import { harmless, oneLine, shellLine } from '../system/text.ts';
 import type { NodeView } from '../tree/node.ts';
 import { newNode } from '../tree/tree.ts';
 import { table } from '../ui/table.ts';
 import { arrival } from './arrival.ts';
 import type { Context, Result } from './command.ts';
 
-export type ForkInput = ForkRequest & { wait?: boolean; dryRun?: boolean };
+export type ForkInput = ForkRequest & {
+  wait?: boolean;
+  dryRun?: boolean;
+  /** What the user knows the source as, where that is not its name. */
+  fromTitle?: string;
+};
 
 /** The new node. A dry run gives the node that there would be, and the rest of its plan. */
 export interface ForkView extends NodeView {
@@ -40,11 +45,12 @@ export async function runFork(
     node = await (await import('../fork/ready.ts')).untilReady(node);
   const { hint, after } = arrival(made, input.go === true, context);
   const place = plan.inPlace ? 'this pane' : `a new ${node.mode}`;
+  const parent = input.fromTitle ? `"${oneLine(input.fromTitle, 40)}"` : made.parentName;
   return {
     json: node,
     text: (style) =>
       [
-        `Forked ${style.bold(node.name)} from ${harmless(made.parentName)} into ${place}.`,
+        `Forked ${style.bold(node.name)} from ${harmless(parent)} into ${place}.`,
         ...made.notes.map(style.dim),
         ...(node.state === 'waiting'
           ? [style.yellow(`It is waiting for you: ${node.detail}`)]
