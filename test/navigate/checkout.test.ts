@@ -145,7 +145,7 @@ test(
       })),
     );
     await fork.type('write it');
-    await terminal.shows(/forkmux: bg needs you/);
+    await terminal.shows(/bg needs you/);
     await state('waiting');
     await fork.keys('Escape');
     await state('idle');

@@ -69,14 +69,17 @@ export async function showAndTell(
   const cause = detail ? `: ${oneLine(detail.split('\n').slice(-3).join(' '), 200)}` : '';
   const message = `${name} ${{ waiting: `needs you${cause}`, failed: `has failed${cause}`, idle: 'has finished' }[state]}`;
   // Its family hears of every turn. Other conversations hear only of one that needs the user.
-  const told =
+  const near =
     state === 'idle'
-      ? family(liveTree.tree, node).map((each) => statusOf(liveTree, each).live)
+      ? family(liveTree.tree, node).flatMap((each) => statusOf(liveTree, each).live ?? [])
       : liveTree.running;
-  const isUnseen = await announce(pane, `forkmux: ${message}`).catch(() => undefined);
+  const told = near.filter((live) => live.report && live.id !== id);
+  const panes = told.flatMap((live) => live.pane ?? []);
+  const isUnseen = await announce(pane, `forkmux: ${message}`, undefined, panes).catch(
+    () => undefined,
+  );
   if (isUnseen === false) return;
-  for (const live of told)
-    if (live?.report && live.id !== id) mailTo(live.pid, { notice: harmless(message) });
+  for (const { pid } of told) mailTo(pid, { notice: harmless(message) });
   const command = isUnseen && loadConfig().notifyCommand;
   if (!command) return;
 
