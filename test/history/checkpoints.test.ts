@@ -2,11 +2,9 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { readConversation } from '../../scripts/lib/agents/read.ts';
-import { checkpointedTurns } from '../../scripts/lib/git/timeline.ts';
 import { refusalOf } from '../support/forks.ts';
 import { until } from '../support/poll.ts';
-import { lines, repositoryAt } from '../support/repository.ts';
+import { repositoryAt } from '../support/repository.ts';
 import { cli, inSandbox } from '../support/sandbox.ts';
 import { pastConversation, standIn } from '../support/stand-in.ts';
 import { bytesIn, dataOf, lettersTo, talk } from '../support/talk.ts';
@@ -212,32 +210,5 @@ test(
     );
   }),
 );
-
-test('a turn gives the lines that it added, and not those that the user did', async () => {
-  await inSandbox(async (box) => {
-    const repo = repositoryAt(box.project, { a: lines() });
-    const { turn, id } = talk(box);
-    await turn('talk');
-    repo.write({ a: lines({ 1: 'by hand' }) });
-    await turn('edit', () =>
-      repo.write({ a: lines({ 1: 'by hand', 4: '++ four' }), 'new "file"': 'x\r\ny' }),
-    );
-    process.env.XDG_DATA_HOME = dataOf(box, '..');
-    const turns = checkpointedTurns(
-      await readConversation({ provider: 'claude', id, path: box.transcript(id) }),
-    );
-    assert.equal(
-      turns.map((each) => [each.turn.number, each.root]),
-      [[2, repo.root]],
-    );
-    assert.equal(Object.fromEntries(await turns[0].addedLines()), {
-      a: [{ line: 4, text: '++ four' }],
-      'new "file"': [
-        { line: 1, text: 'x' },
-        { line: 2, text: 'y' },
-      ],
-    });
-  })();
-});
 
 test.run();

@@ -5,10 +5,13 @@ import { conversation, forkOf, nodeNamed } from './scene.ts';
 export const ACCEPT_EDITS = ['--permission-mode', 'acceptEdits'];
 
 /** A repository with uncommitted work, and Claude Code in it, free to edit. */
-export async function projectScene(box, { subfolder = '' } = {}) {
+export async function projectScene(box, { subfolder = '', args = [] } = {}) {
   const repo = repositoryAt(box.project, { 'src/app.js': lines(), '.gitignore': '.env\n' });
   repo.write({ 'draft.txt': 'not committed' });
-  const parent = await conversation(box, { args: ACCEPT_EDITS, cwd: repo.path(subfolder) });
+  const parent = await conversation(box, {
+    args: [...ACCEPT_EDITS, ...args],
+    cwd: repo.path(subfolder),
+  });
   return { repo, parent };
 }
 

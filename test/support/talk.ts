@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { filesUnder, readText } from '../../scripts/lib/system/files.ts';
@@ -44,6 +45,13 @@ export function talk(box, { id, cwd = box.project } = {}) {
     event,
     say: (prompt) => say(() => log.user(prompt)),
     reply: (text) => say(() => log.reply(text)),
+    /** A shell command, for which `work` stands. */
+    async run(command, work = () => {}) {
+      const call = randomUUID();
+      say(() => log.call(call, { command }));
+      await work();
+      say(() => log.result(call, 'ok'));
+    },
     /** `work` stands for the agent's tools. With `quick`, no checkpoint is made at the prompt. */
     async turn(prompt, work = () => {}, { reply = `done: ${prompt}`, quick = false } = {}) {
       say(() => log.user(prompt));

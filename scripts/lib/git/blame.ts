@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import { ForkmuxError } from '../system/errors.ts';
 import { readText } from '../system/files.ts';
 import { oneLine, plural } from '../system/text.ts';
+import type { Span } from './changes.ts';
 import { hasObject } from './repository.ts';
 import { git, gitFailure, tryGit } from './run.ts';
+import { shadowOf } from './shadow/shadow.ts';
 
 export interface Commit {
   hash: string;
@@ -12,6 +14,9 @@ export interface Commit {
   authoredAt: number;
   committedAt: number;
 }
+
+/** A commit's times are in whole seconds. */
+export const SECOND = 1000;
 
 /** The change that brought some lines of a file. */
 export interface Origin {
@@ -36,6 +41,8 @@ export type LineRange = [first: number, last: number];
 const env = { GIT_LITERAL_PATHSPECS: '1', GIT_OPTIONAL_LOCKS: '0' };
 const DIFF = ['-p', '-M', '-w', '--no-textconv', '--no-ext-diff'];
 const WHOLE = '-U99999999';
+/** A command line has a limit. */
+const PATHS_AT_ONCE = 500;
 
 /** Undefined for a file of which git has no version. Without `rev`, the file is the one on disk. */
 export async function blame(
@@ -103,6 +110,26 @@ export async function filesChangedBy(
 ): Promise<FileDiff[]> {
   const versions = parent ? [parent, hash] : ['--root', hash];
   return diffsIn(await git(root, ['diff-tree', ...DIFF, whole ? WHOLE : '-U0', ...versions]));
+}
+
+/** For each span of checkpoints, what it did to these files, with some lines around each change. */
+export async function diffsOver(spans: Span[], paths: string[]): Promise<Map<Span, FileDiff[]>> {
+  const keyOf = ([from, to]: Span): string => `${from.tree} ${to.tree}`;
+  const found = new Map<string, FileDiff[]>();
+  for (const common of new Set(spans.map(([from]) => from.common))) {
+    const keys = new Set(spans.filter(([from]) => from.common === common).map(keyOf));
+    for (let at = 0; at < paths.length; at += PATHS_AT_ONCE) {
+      const args = ['diff-tree', '--stdin', ...DIFF, '--', ...paths.slice(at, at + PATHS_AT_ONCE)];
+      const input = `${[...keys].join('\n')}\n`;
+      // The oldest trees may be cleared out at any moment, and then there is no answer for them.
+      const { output } = await tryGit(shadowOf(common), args, { input, env });
+      // git repeats each pair of trees before its answer.
+      const parts = `\n${output}`.split(/\n([\da-f]{40,} [\da-f]{40,})(?=\n|$)/);
+      for (let key = 1; key < parts.length; key += 2)
+        found.set(parts[key]!, [...(found.get(parts[key]!) ?? []), ...diffsIn(parts[key + 1]!)]);
+    }
+  }
+  return new Map(spans.map((span) => [span, found.get(keyOf(span)) ?? []]));
 }
 
 /** Whether two repositories have a first commit in common, as clones do. */

@@ -16,6 +16,8 @@ export interface Checkpoint extends Files {
   head?: string;
   /** Nothing in it changed later than this. */
   changed_at: number;
+  /** At a turn's end: by path, when each file that it changed was last written, unless they are many. */
+  written?: Record<string, number>;
   /** Files changed again before it could be saved. */
   overtaken?: boolean;
 }
@@ -25,6 +27,7 @@ export const CHECKPOINT = v.object({
   event: v.picklist(EVENTS),
   ...{ at: v.number(), changed_at: v.number(), root: v.string() },
   head: v.optional(v.string()),
+  written: v.optional(v.record(v.string(), v.number())),
   overtaken: v.optional(v.boolean()),
 });
 

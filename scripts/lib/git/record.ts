@@ -8,6 +8,8 @@ import { type Files, filesIn } from './shadow/files.ts';
 import { shadowPath, withShadow } from './shadow/shadow.ts';
 import type { Effects } from './write/effects.ts';
 
+const MOST_TIMED_FILES = 100;
+
 /** Records a folder's files for something that happened at `at`, as near to that moment as can be. */
 export function recordCheckpoint(
   conversation: string,
@@ -21,8 +23,9 @@ export function recordCheckpoint(
     // One that got in first, for a later event, is nearer to this one than the disk now is.
     const seen =
       others.find((each) => each.at > at && each.event !== 'write') ?? (await capture(repository));
-    const { overtaken, ...files } = seen as Checkpoint;
+    const { overtaken, written, ...files } = seen as Checkpoint;
     const checkpoint = await checked({ ...files, event, at }, last);
+    if (event === 'stop' && last) checkpoint.written = await writeTimes(last, checkpoint);
     await addCheckpoint(conversation, checkpoint);
     return checkpoint;
   });
@@ -53,6 +56,13 @@ type Earlier = Files & Pick<Checkpoint, 'changed_at'>;
 async function capture(repository: Repository): Promise<Omit<Checkpoint, 'event' | 'at'>> {
   const { changedAt, ...files } = await captureLocked(repository);
   return { ...files, root: repository.root, head: repository.head, changed_at: changedAt };
+}
+
+/** They tell what a turn's commands wrote from what the user saved meanwhile. */
+async function writeTimes(last: Files, now: Checkpoint): Promise<Checkpoint['written']> {
+  const edits = last.tree === now.tree ? [] : await knownDifferences(last, now);
+  if (edits.length === 0 || edits.length > MOST_TIMED_FILES) return undefined;
+  return Object.fromEntries(edits.map(({ path }) => [path, changeTimeOf(now.root, path)]));
 }
 
 /** Marks one that holds later edits. At a start or a prompt, those are the new turn's, so they are taken out. */

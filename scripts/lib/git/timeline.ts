@@ -5,7 +5,7 @@
 import type { Conversation, Turn } from '../conversation/model.ts';
 import { readTree } from '../tree/file.ts';
 import { lineage, type Tree } from '../tree/tree.ts';
-import { addedLines, type Span } from './changes.ts';
+import type { Span } from './changes.ts';
 import { type Checkpoint, readCheckpoints } from './checkpoints.ts';
 
 /** How far a hook's start may be from the time that the transcript gives for the same event. */
@@ -13,8 +13,10 @@ const HOOK_LAG_MS = 3000;
 /** Clocks of files, hooks and transcripts differ by this much. */
 const CLOCK_MS = 20;
 
-export interface TurnFiles {
-  turn: Turn;
+type Timed = Pick<Turn, 'timestamp' | 'endedAt'>;
+
+export interface TurnFiles<T = Turn> {
+  turn: T;
   /** The conversation that ran it. A fork inherited the turns that name another. */
   conversation: string;
   /** The files as its prompt was sent. */
@@ -23,10 +25,13 @@ export interface TurnFiles {
   after?: Checkpoint;
 }
 
-type Spoken = Pick<Conversation, 'id' | 'turns'> & { forkedFrom?: string };
+type Spoken = Pick<Conversation, 'id'> & { forkedFrom?: string };
 
 /** Every turn, with what checkpoints it has. */
-export function timelineOf(conversation: Spoken, tree: Tree = readTree().tree): TurnFiles[] {
+export function timelineOf<T extends Timed>(
+  conversation: Spoken & { turns: T[] },
+  tree: Tree = readTree().tree,
+): TurnFiles<T>[] {
   const runners = runnersOf(conversation, tree);
   return conversation.turns.map((turn, at, turns) => {
     const began = Date.parse(turn.timestamp);
@@ -38,25 +43,6 @@ export function timelineOf(conversation: Spoken, tree: Tree = readTree().tree): 
 /** What a turn changed lies between these. */
 export const spanOf = ({ before, after }: TurnFiles): Span | undefined =>
   before && after && before.root === after.root ? [before, after] : undefined;
-
-export interface CheckpointedTurn extends TurnFiles {
-  /** The folder from which its paths start. */
-  root: string;
-  /** Some of what it seems to have changed may be another's work. */
-  overtaken: boolean;
-  /** By path, the lines that it added, each with its number at the turn's end. */
-  addedLines(): Promise<Map<string, { line: number; text: string }[]>>;
-}
-
-/** The turns that have checkpoints and changed a file. */
-export function checkpointedTurns(conversation: Spoken, tree?: Tree): CheckpointedTurn[] {
-  return timelineOf(conversation, tree).flatMap((files) => {
-    const span = spanOf(files);
-    if (!span || span[0].tree === span[1].tree) return [];
-    const { root, overtaken = false } = files.after!;
-    return { ...files, root, overtaken, addedLines: () => addedLines(...span) };
-  });
-}
 
 /** The conversation and those that it was forked from, nearest first, each with when it took over. */
 function runnersOf(
@@ -85,9 +71,9 @@ function runnersOf(
 
 function pair(
   checkpoints: Checkpoint[],
-  turn: Turn,
-  previous: Turn | undefined,
-  next: Turn | undefined,
+  turn: Timed,
+  previous: Timed | undefined,
+  next: Timed | undefined,
 ): Pick<TurnFiles, 'before' | 'after'> {
   const [began, ended] = [Date.parse(turn.timestamp), endOf(turn)];
   const distance = ({ at }: Checkpoint, time = began): number => Math.abs(at - time);
@@ -119,4 +105,4 @@ function pair(
   return { before, after: { ...first, overtaken } };
 }
 
-export const endOf = ({ endedAt, timestamp }: Turn): number => Date.parse(endedAt || timestamp);
+export const endOf = ({ endedAt, timestamp }: Timed): number => Date.parse(endedAt || timestamp);

@@ -6,6 +6,7 @@ import type { Style } from './style.ts';
 import { labelled, table } from './table.ts';
 
 const HOW: Record<Evidence, string> = {
+  checkpoint: 'its command was running when this text appeared in the file',
   edit: 'its edit has this text',
   shell: 'its shell command wrote this text',
   commit: 'it made the commit; who typed the text is not known',

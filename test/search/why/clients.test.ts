@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { projectScene } from '../../support/editing.ts';
+import { readText } from '../../../scripts/lib/system/files.ts';
+import { projectScene, worktreeFork } from '../../support/editing.ts';
+import { until } from '../../support/poll.ts';
 import { inSandbox } from '../../support/sandbox.ts';
 import { forkOf, paneNamed } from '../../support/scene.ts';
+import { dataOf } from '../../support/talk.ts';
 import { authors } from './support.ts';
 
 test(
@@ -41,6 +44,31 @@ test(
     await box.json(['forget', id]);
     fs.rmSync(box.transcript(id));
     assert.equal(await authors(box, 'src/app.js:4'), {});
+  }),
+);
+
+test(
+  "a generator's line is known by checkpoint, and stays the fork's once it is merged",
+  inSandbox(async (box) => {
+    const { repo, parent } = await projectScene(box, { args: ['--allowedTools', 'Bash'] });
+    repo.commit({ 'generate.sh': 'echo "const total = $((6 * 7));" >> src/app.js\n' });
+    const { pane, node, folder } = await worktreeFork(box, parent, 'a');
+    const hasRecorded = (event) =>
+      readText(dataOf(box, 'checkpoints', `${node.id}.json`))?.includes(`"${event}"`);
+    // A hosted model takes longer to answer than a checkpoint takes.
+    const generate = async () => {
+      await until(() => hasRecorded('prompt'));
+      return { tool: 'Bash', input: { command: 'sh generate.sh' } };
+    };
+    box.model.on(/generate it/, generate, 'The total is generated.');
+    fs.appendFileSync(folder.path('src/app.js'), 'const typedByHand = true;\n');
+    await pane.ask('generate it');
+    await until(() => hasRecorded('stop'));
+    await box.json(['merge', 'a', '--from', parent.id]);
+
+    assert.equal(await authors(box, 'src/app.js'), { 12: `${node.id} checkpoint` });
+    await parent.type('/fork-why src/app.js:12');
+    await parent.shows(/Known its command was running[^]*Asked generate it[^]*total is generated/);
   }),
 );
 

@@ -30,6 +30,22 @@ test('what a script writes, and where, is read from its text', () => {
     assert.equal(added(script), expected, script);
 });
 
+test('a script tells where it may have changed files, and whether by bringing them in', () => {
+  const cases = {
+    'cd src && git status | head; ls > /dev/null': [],
+    'npm ci && cd web && make && npm test': ['/app', '/app/web'],
+    'git checkout -b fix && make': ['/app'],
+    'git checkout -b fix origin/main && make': ['/app copies'],
+    'make; sh -c "git stash pop"': ['/app copies'],
+    'git show main:a.ts > a.ts': ['/app copies'],
+  };
+  for (const [script, expected] of Object.entries(cases)) {
+    const { runs } = shellWork(script, '/app');
+    const told = runs.map(({ folder, copies }) => folder + (copies ? ' copies' : ''));
+    assert.equal(told, expected, script);
+  }
+});
+
 test('reading, searching and talking about a line write nothing', () => {
   for (const script of [
     "grep -n 'a > b' src/a.ts",
@@ -38,8 +54,10 @@ test('reading, searching and talking about a line write nothing', () => {
     'python3 -c "print(open(\'a.py\').read())"',
     'gh pr comment 1 --body "$(cat <<\'EOF\'\necho a > b.ts\nEOF\n)"',
     'echo "git commit" | wc',
-  ])
-    assert.equal(shellWork(script, '/app'), { patches: [], commits: [] }, script);
+  ]) {
+    const { patches, commits } = shellWork(script, '/app');
+    assert.equal([patches, commits], [[], []], script);
+  }
   const { commits } = shellWork(
     'git add . && git commit -m "$(cat <<\'EOF\'\nFix "it"\nEOF\n)"',
     '/',

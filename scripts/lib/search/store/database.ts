@@ -28,7 +28,7 @@ const SCHEMA = `
     project TEXT, place TEXT, remote TEXT, branch TEXT, files TEXT, outline INTEGER);
   CREATE TABLE IF NOT EXISTS readings (conversation INTEGER PRIMARY KEY, state TEXT);
   CREATE TABLE IF NOT EXISTS turns (conversation INTEGER, number INTEGER, id TEXT, at TEXT, start TEXT,
-    prompt TEXT, reply TEXT, UNIQUE (conversation, number));
+    prompt TEXT, reply TEXT, until TEXT, UNIQUE (conversation, number));
   CREATE TABLE IF NOT EXISTS edits (id INTEGER PRIMARY KEY, conversation INTEGER, part INTEGER,
     turn INTEGER, call TEXT, at INTEGER, path TEXT, name TEXT, project TEXT, file TEXT, tool TEXT,
     blind INTEGER, text TEXT, lengths TEXT, removed TEXT, reason TEXT);
@@ -39,6 +39,10 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS commits (conversation INTEGER, part INTEGER, turn INTEGER, call TEXT,
     at INTEGER, until INTEGER, hash TEXT, text TEXT, reason TEXT);
   CREATE INDEX IF NOT EXISTS by_committer ON commits (conversation, part, turn);
+  CREATE TABLE IF NOT EXISTS runs (conversation INTEGER, part INTEGER, turn INTEGER, call TEXT,
+    at INTEGER, until INTEGER, folder TEXT, copies INTEGER, reason TEXT);
+  CREATE INDEX IF NOT EXISTS by_runner ON runs (conversation, part, turn);
+  CREATE INDEX IF NOT EXISTS by_end ON runs (until);
   CREATE INDEX IF NOT EXISTS by_remote ON conversations (remote, project) WHERE remote NOT NULL;
   CREATE INDEX IF NOT EXISTS by_family ON conversations (family, family_size);
   CREATE INDEX IF NOT EXISTS by_spawner ON conversations (subagent_of) WHERE subagent_of NOT NULL;

@@ -17,7 +17,7 @@ interface Where {
   checkoutOf(folder: string): Checkout | undefined;
 }
 
-export function storeDeeds(index: Index, where: Where, { edits, commits }: Deeds): void {
+export function storeDeeds(index: Index, where: Where, { edits, commits, runs }: Deeds): void {
   const { key, part, turn } = where;
   for (const { call, at, path, by, isBlind, hunks, reason } of edits) {
     const { text, lengths, added, removed } = writtenBy(hunks);
@@ -39,6 +39,12 @@ export function storeDeeds(index: Index, where: Where, { edits, commits }: Deeds
       ...[key, part, turn, call, at, until, hash ?? null, squeeze(text), reason],
     );
   }
+  for (const { call, at, until, folder, copies, reason } of runs) {
+    index.run(
+      'INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[key, part, turn, call, at, until, folder, Number(copies), reason],
+    );
+  }
 }
 
 /** Without `stale`, all of a conversation's. */
@@ -48,7 +54,7 @@ export function dropDeeds(index: Index, key: number, stale?: Stale[]): void {
       `DELETE FROM lines WHERE rowid IN (SELECT id FROM edits WHERE ${condition})`,
       ...values,
     );
-    for (const table of ['edits', 'commits'])
+    for (const table of ['edits', 'commits', 'runs'])
       index.run(`DELETE FROM ${table} WHERE ${condition}`, ...values);
   }
 }

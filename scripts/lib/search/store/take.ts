@@ -141,11 +141,12 @@ function placeOf(
 function storeTurns(index: Index, key: number, from: number, turns: Turn[]): void {
   index.run('DELETE FROM turns WHERE conversation = ? AND number >= ?', key, from);
   for (const turn of turns) {
-    const { number, id, timestamp, start, prompt } = turn;
+    const { number, id, timestamp, endedAt, start, prompt } = turn;
     index.run(
-      'INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)',
+      'INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
       ...[key, number, id, timestamp, start ? JSON.stringify(start) : null],
       ...[clip(prompt, LONGEST_PROMPT), clip(conclusionOf(turn).trim(), LONGEST_REPLY)],
+      endedAt ?? null,
     );
   }
 }

@@ -1,13 +1,14 @@
 import { basename, extname } from 'node:path';
-import { type Commit, filesChangedBy } from '../../git/blame.ts';
+import { type Commit, filesChangedBy, SECOND } from '../../git/blame.ts';
 import { isWithin } from '../../system/paths.ts';
+import type { Appearances } from './appearances.ts';
 import { type Fit, fitOf, replacementFit } from './match.ts';
 import type { Deed, Records, StoredEdit } from './records.ts';
 import { squeeze, TELLING, writtenBy } from './text.ts';
 import type { Line, Version } from './version.ts';
 
 /** How an author is known, best first. */
-export const EVIDENCE = ['edit', 'shell', 'commit', 'rest-of-commit'] as const;
+export const EVIDENCE = ['checkpoint', 'edit', 'shell', 'commit', 'rest-of-commit'] as const;
 export type Evidence = (typeof EVIDENCE)[number];
 
 export interface Author {
@@ -18,6 +19,7 @@ export interface Author {
 /** What all the questions about one repository share. */
 export interface Inquiry {
   records: Records;
+  appearances?: Appearances;
   root: string;
   project: string | undefined;
   /** Whether a project that is on disk is another than this one. */
@@ -56,8 +58,6 @@ interface Candidate extends Fit {
 const SURE = { inFile: 2 * TELLING, elsewhere: 10 * TELLING };
 /** Whoever wrote this much of a commit was at work on it. */
 const MUCH = 0.3;
-/** A commit's time is in whole seconds. */
-const SECOND = 1000;
 const MOST_LINES = 500;
 
 /** The author of each of these lines of a change that has one. */
@@ -76,7 +76,13 @@ export async function authorsOf(
     asked.map((number) => lines[number - 1]!.text),
   );
   const writers = new Map<number, Author | undefined>();
-  for (const number of asked) writers.set(number, await writerOf(inquiry, change, edits, number));
+  for (const number of asked) {
+    const writer = await writerOf(inquiry, change, edits, number);
+    const seen = await inquiry.appearances?.runThatAdded(change, number);
+    // Text from that very turn, or a later one, tells more: which call it was.
+    const isBetter = seen && !(writer && writer.deed.at >= seen.since);
+    writers.set(number, isBetter ? { deed: seen.run, evidence: 'checkpoint' } : writer);
+  }
 
   const authors = new Map<number, Author>();
   let ofCommit: Promise<Author | undefined> | undefined;

@@ -3,12 +3,13 @@ import type { Agent } from '../../agents/agent.ts';
 import { NO_WORK, type Patch } from '../../agents/work.ts';
 import type { Turn } from '../../conversation/model.ts';
 import { clip } from '../../system/text.ts';
-import { shellWork } from './shell.ts';
+import { type ShellRun, shellWork } from './shell.ts';
 
 /** What a turn did to the code: all that `why` and `--file` need of it. */
 export interface Deeds {
   edits: Edit[];
   commits: MadeCommit[];
+  runs: Run[];
 }
 
 interface Deed {
@@ -33,12 +34,19 @@ export interface MadeCommit extends Deed {
   text: string;
 }
 
+export interface Run extends Deed, ShellRun {
+  /** When the command had ended. */
+  until: number;
+}
+
 const LONGEST_REASON = 400;
+/** A command with no result may still be running, for as long as a client lets one. */
+const UNFINISHED_MS = 600_000;
 const COMMITTED = /\[[^\]\n]+ ([\da-f]{7,64})\] /g;
 
 /** A fork did not do what it inherited. The turn must have been read with `detailed`. */
 export function deedsOf({ id, timestamp, entries }: Turn, agent: Agent, home = '/'): Deeds {
-  const deeds: Deeds = { edits: [], commits: [] };
+  const deeds: Deeds = { edits: [], commits: [], runs: [] };
   const results = new Map(
     entries.flatMap((entry) => (entry.kind === 'tool_result' ? [[entry.callId, entry]] : [])),
   );
@@ -59,10 +67,12 @@ export function deedsOf({ id, timestamp, entries }: Turn, agent: Agent, home = '
     );
     for (const patch of works.flatMap((work) => work.patches))
       deeds.edits.push({ ...deed, ...patch, by: 'shell' });
+    const until = Date.parse(result?.detail?.at ?? '') || at;
+    for (const run of works.flatMap((work) => work.runs))
+      deeds.runs.push({ ...deed, ...run, until: result ? until : at + UNFINISHED_MS });
     const messages = works.flatMap((work) => work.commits);
     if (messages.length === 0) continue;
     const hashes = Array.from(result?.text.matchAll(COMMITTED) ?? [], ([, hash]) => hash);
-    const until = Date.parse(result?.detail?.at ?? '') || at;
     for (const hash of hashes.length > 0 ? hashes : [undefined])
       deeds.commits.push({ ...deed, until, hash, text: messages.join('\n') });
   }

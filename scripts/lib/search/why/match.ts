@@ -9,9 +9,11 @@ export interface Fit {
   isWhole: boolean;
   /** The file had this before, and now has it once more: the edit may have made the first. */
   isRepeat: boolean;
+  /** The file has what they agree in only here. */
+  isUnique?: boolean;
 }
 
-type Text = Pick<StoredEdit, 'text' | 'lengths' | 'removed'>;
+export type Text = Pick<StoredEdit, 'text' | 'lengths' | 'removed'>;
 
 /** Agreement is followed no further than this, either way. */
 const FAR = 200;
@@ -40,7 +42,8 @@ export function fitOf(edit: Text, version: Version, line: Line): Fit | undefined
   const shared = best.isWhole || agreed.length >= FAR ? agreed : line.text;
   const earlier = countIn(version.before, shared);
   const isRepeat = earlier > 0 && countIn(version.text, shared) > earlier;
-  return { span: agreed.length, isWhole: best.isWhole, isRepeat };
+  const isUnique = version.text.indexOf(agreed) === version.text.lastIndexOf(agreed);
+  return { span: agreed.length, isWhole: best.isWhole, isRepeat, isUnique };
 }
 
 /** For an edit that names only part of a line, as `sed` does: it turns a removed line into this one. */
@@ -105,4 +108,4 @@ const addedBy = (edit: Text): string[] =>
     isNew ? edit.text.slice(at, all[index + 1]!.at) : [],
   );
 
-const countIn = (text: string, part: string): number => text.split(part).length - 1;
+export const countIn = (text: string, part: string): number => text.split(part).length - 1;

@@ -34,6 +34,12 @@ export interface StoredCommit extends Deed {
   hash: string | null;
 }
 
+export interface StoredRun extends Deed {
+  until: number;
+  folder: string;
+  copies: number;
+}
+
 const DEED = ['conversation', 'turn', 'part', 'call', 'at', 'reason'];
 const EDIT = [
   ...DEED,
@@ -49,6 +55,8 @@ const EDIT = [
 ];
 /** A query for a few lines has SQLite pick the edits that hold one. */
 const FEW = 12;
+/** Bounds the search for the commands that were running at a time. */
+const LONGEST_RUN_MS = 86_400_000;
 
 /** What the index knows of edits and commits. A call that several forks hold is only its maker's. */
 export class Records {
@@ -118,11 +126,30 @@ export class Records {
     return this.#select('commits', [...DEED, 'until', 'hash'], condition, hash, subject);
   }
 
+  /** The commands of any conversation that were running at some moment between two times. */
+  runsBetween(from: number, to: number): StoredRun[] {
+    const columns = [...DEED, 'until', 'folder', 'copies'];
+    return this.#select(
+      'runs',
+      columns,
+      'until BETWEEN ?1 AND ?2 + ?3 AND at <= ?2',
+      from,
+      to,
+      LONGEST_RUN_MS,
+    );
+  }
+
+  /** Whether a conversation made a commit between two times. */
+  hasCommitted(conversation: number, from: number, to: number): boolean {
+    const sql = 'SELECT 1 FROM commits WHERE conversation = ? AND at BETWEEN ? AND ?';
+    return this.index.value(sql, conversation, from, to) !== undefined;
+  }
+
   #select<T extends Deed>(
     table: string,
     columns: string[],
     condition: string,
-    ...values: string[]
+    ...values: (string | number)[]
   ): T[] {
     const fields = columns.map((name) => `'${name}', ${name}`).join();
     const rows = this.index.json<T[]>(

@@ -9,6 +9,14 @@ export interface ShellWork {
   patches: Patch[];
   /** The arguments of each command that makes a commit or a pull request. */
   commits: string[];
+  runs: ShellRun[];
+}
+
+/** Programs were run in a folder, and may have changed any file. */
+export interface ShellRun {
+  folder: string;
+  /** One of them brings in what was written elsewhere or earlier, as `git pull` does. */
+  copies: boolean;
 }
 
 /** Words that come before the program's name. */
@@ -18,10 +26,14 @@ const WRITES = /write_text|\.write\(|writeFile|appendFile|writelines|open\([^)\n
 const FILE_NAME = /['"`]([\w@~/.+-]*[\w-]\.[a-z]\w{0,7}|[\w~/.-]*[A-Z][a-z]+file)['"`]/g;
 const SUBSTITUTION =
   /(?:^|[^a-z])s([^\w\s\\])((?:(?!\1)[^\\]|\\[^])*)\1((?:(?!\1)[^\\]|\\[^])*)\1/g;
+const ONLY_READS =
+  /^(cat|cd|diff|echo|e?grep|find|head|jq|ls|nl|printf|pwd|rg|sed|sleep|tail|test|true|wc|which|git (add|blame|branch|diff|fetch|grep|log|ls-files|push|rev-parse|show|status))$/;
+const COPIES =
+  /^(cp|patch|rsync|scp|git (am|apply|checkout|cherry-pick|merge|pull|rebase|reset|restore|revert|stash|switch)|forkmux|fork-\w+)$/;
 const MOST_FILES = 20;
 
 export function shellWork(script: string, start: string): ShellWork {
-  const work: ShellWork = { patches: [], commits: [] };
+  const work: ShellWork = { patches: [], commits: [], runs: [] };
   const variables = new Map<string, string>();
   const expanded = (word: string): string =>
     word.replace(/\$\{?(\w+)\}?/g, (name, key: string) => variables.get(key) ?? name);
@@ -34,7 +46,13 @@ export function shellWork(script: string, start: string): ShellWork {
     const [program, ...args] = programOf(command);
     if (program === 'cd' && args[0]) folder = userPath(expanded(args[0]), folder);
     if (makesCommit(program, args)) work.commits.push([...args, command.input].join('\n'));
-    for (const patch of patchesOf(command)) {
+    const patches = patchesOf(command);
+    const isRedirected = command.output !== undefined && !command.output.path.startsWith('/dev/');
+    if (isRedirected || patches.length > 0 || !ONLY_READS.test(program)) {
+      if (work.runs.at(-1)?.folder !== folder) work.runs.push({ folder, copies: false });
+      work.runs.at(-1)!.copies ||= copies(command);
+    }
+    for (const patch of patches) {
       const path = expanded(patch.path);
       const isKnown = path !== '' && !/[$*?{]/.test(path);
       if (path.startsWith('/dev/') || (!isKnown && patch.hunks.length === 0)) continue;
@@ -63,6 +81,16 @@ function programOf({ words }: ShellCommand): [program: string, ...args: string[]
 const makesCommit = (program: string, args: string[]): boolean =>
   (program === 'git commit' && !args.includes('--dry-run')) ||
   (program === 'gh' && args[0] === 'pr' && args[1] === 'create');
+
+function copies(command: ShellCommand): boolean {
+  const [program, ...args] = programOf(command);
+  const isNewBranch = args.length === 2 && /^-[bc]$/i.test(args[0]!);
+  if (/^git (checkout|switch)$/.test(program) && isNewBranch) return false;
+  if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? ''))
+    return commandsIn(args[1] ?? '').some(copies);
+  const printsFile = /^(cat|git show)$/.test(program) && args.length > 0;
+  return COPIES.test(program) || (printsFile && command.output !== undefined);
+}
 
 function patchesOf(command: ShellCommand): Patch[] {
   const [program, ...args] = programOf(command);

@@ -6,6 +6,7 @@ import { type Commit, shareHistory } from '../../git/blame.ts';
 import { catchUp, type CatchUpOptions } from '../catch-up.ts';
 import { type Index, withIndex } from '../store/database.ts';
 import { type Listed, listedOf, rowsWhere, turnAt } from '../store/rows.ts';
+import { appearancesOf } from './appearances.ts';
 import { type Author, authorsOf, type Evidence, EVIDENCE, type Inquiry } from './authors.ts';
 import { type Deed, Records } from './records.ts';
 import { findTarget, type Target } from './target.ts';
@@ -64,6 +65,7 @@ export async function why(
       catchUp(index, config, { ...options, keyword: true }),
     );
     const inquiry = inquiryOf(index, target);
+    inquiry.appearances = await appearancesOf(index, inquiry.records, target, traced);
     const found: Found[] = [];
     for (const { lines, ...change } of traced) {
       const authors = await authorsOf(
@@ -125,8 +127,8 @@ function hitsOf(index: Index, found: Found[]): WhyHit[] {
     if (goesOn) last.end = line;
     else lines.push({ path, start: line, end: line, evidence, commit: hash });
   }
-  // Which tool wrote a line says nothing of how sure that is.
-  const grade = ({ evidence }: WhyHit): number => rankOf(evidence === 'shell' ? 'edit' : evidence);
+  // Each of the first kinds names the turn that put the line there, and none is less sure.
+  const grade = ({ evidence }: WhyHit): number => Math.max(rankOf(evidence), rankOf('shell'));
   return [...hits.values()].sort(
     (a, b) => grade(a) - grade(b) || countOf(b.lines) - countOf(a.lines),
   );
