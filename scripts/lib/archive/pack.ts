@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { dirname, relative } from 'node:path';
+import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { createGunzip, gzip } from 'node:zlib';
@@ -85,8 +86,13 @@ export async function dropTornEnds({ id, files }: Copy): Promise<boolean> {
   return hasDropped;
 }
 
+/** Unless its output is read to the end, a pipeline can finish before gunzip finds a file cut short. */
 const isGzip = (path: string, length = Infinity): Promise<boolean> =>
-  pipeline(fs.createReadStream(path, { end: length - 1 }), createGunzip().resume()).then(
+  pipeline(
+    fs.createReadStream(path, { end: length - 1 }),
+    createGunzip(),
+    new Writable({ write: (_chunk, _encoding, done) => done() }),
+  ).then(
     () => true,
     () => false,
   );
