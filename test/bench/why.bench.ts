@@ -2,7 +2,9 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { cli, root, sandbox } from '../support/sandbox.ts';
+import { repositoryAt } from '../support/repository.ts';
+import { cli, inSandbox, root } from '../support/sandbox.ts';
+import { talk } from '../support/talk.ts';
 import { corpus, corpusEnv, keptFolder, labelledLines, tenfold, transcriptsIn } from './corpus.ts';
 import { median, nodeStart, paired, peakMemory, report, timed } from './measure.ts';
 
@@ -56,7 +58,33 @@ async function run(box) {
   report('the same, less git blame', { ...times, ms: times.ms - blame, target: 4 });
 }
 
-if (corpus) {
-  const box = await sandbox();
-  await run(box).finally(box.stop);
-} else console.log('Left out: set FORKMUX_CORPUS to the unpacked corpus.');
+/** The corpus has no checkpoints, so this makes a project with many, and asks for its oldest line. */
+async function withCheckpoints(box) {
+  const [conversations, turns, files] = [25, 20, 10];
+  const repo = repositoryAt(box.project, { 'src/0.js': '' });
+  const add = (file, name) =>
+    fs.appendFileSync(repo.path(`src/${file}.js`), `export const ${name} = ${Date.now()};\n`);
+  const first = talk(box);
+  await first.turn('generate', () => first.run('make', () => add(0, 'generated')));
+  for (let count = 0; count < conversations; count++) {
+    const other = talk(box);
+    for (let turn = 0; turn < turns; turn++)
+      await other.turn('go on', () => add(turn % files, `value${count}_${turn}`));
+  }
+  const [{ evidence }] = await box.json(['why', 'src/0.js:1']);
+  const blames = [];
+  const times = await paired({
+    ours: () => box.run(['why', 'src/0.js:1'], { reject: true }),
+    baseline: nodeStart(box),
+    after: async () =>
+      blames.push(await timed(() => box.exec('git', ['blame', '-L1,1', 'src/0.js']))),
+  });
+  report(`one line by ${evidence}, among ${conversations * turns} turns`, {
+    ...{ ms: times.ms, baselineMs: times.baselineMs + median(blames) },
+    ...{ baseline: 'node -e 0 and git blame', target: 4 },
+  });
+}
+
+await inSandbox(withCheckpoints)();
+if (corpus) await inSandbox(run)();
+else console.log('Left out: set FORKMUX_CORPUS to the unpacked corpus.');

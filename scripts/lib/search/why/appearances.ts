@@ -9,7 +9,7 @@ import type { Change } from './authors.ts';
 import { type Cause, causeOf, type Witnessed } from './cause.ts';
 import { countIn, fitOf, type Text } from './match.ts';
 import type { Records } from './records.ts';
-import { checkpointsOf, type Step, stepsOf } from './steps.ts';
+import { checkpointsOf, mayChange, type Step, stepsOf } from './steps.ts';
 import type { Target } from './target.ts';
 import { writtenBy } from './text.ts';
 import { type Version, versionOf } from './version.ts';
@@ -38,9 +38,10 @@ export async function appearancesOf(
   if (!checkout) return undefined;
   const until = changes.reduce((latest, change) => Math.max(latest, deadlineOf(change)), 0);
   const checkpoints = checkpointsOf(index, checkout, until);
-  const steps = stepsOf(checkpoints).filter(([from]) => from.at < until);
+  const paths = new Set(changes.flatMap((change) => change.paths));
+  const steps = stepsOf(checkpoints).filter((step) => step[0].at < until && mayChange(step, paths));
   if (steps.length === 0) return undefined;
-  const diffs = await diffsOver(steps, [...new Set(changes.flatMap(({ paths }) => paths))]);
+  const diffs = await diffsOver(steps, [...paths]);
   const newestFirst = steps
     .toReversed()
     .flatMap((step) => diffs.get(step)!.map((diff): Appearance => ({ step, diff })));

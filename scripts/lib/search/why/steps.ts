@@ -54,3 +54,7 @@ export function stepsOf(checkpoints: Recorded[]): Step[] {
   }
   return steps;
 }
+
+/** The end of a turn mostly names the files that changed, which spares asking git. */
+export const mayChange = ([, { written }]: Step, paths: Set<string>): boolean =>
+  !written || Object.keys(written).some((path) => paths.has(path));
