@@ -1,12 +1,15 @@
+import { existsSync } from 'node:fs';
 import { readNotes } from './lib/archive/notes.ts';
 import { defineCommand } from './lib/cli/command.ts';
+import { loadConfig } from './lib/config/load.ts';
+import { checkpointStore } from './lib/git/checkpoints.ts';
 import { forget } from './lib/history/forget.ts';
 import { findId } from './lib/resolve/resolve.ts';
 import type { Forgotten } from './lib/search/forget.ts';
 import { isHitNumber } from './lib/search/last-hits.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { shortPath } from './lib/system/paths.ts';
-import { harmless } from './lib/system/text.ts';
+import { harmless, plural } from './lib/system/text.ts';
 
 export default defineCommand<{ id: string }, Forgotten>({
   summary: 'Remove a conversation from archive and index for good',
@@ -34,6 +37,11 @@ export default defineCommand<{ id: string }, Forgotten>({
     for (const { path, reason } of remnants)
       note(`Its text stays in ${shortPath(path)}: ${reason}.`);
     const { id, original, forks } = forgotten;
+    if (existsSync(checkpointStore(id).path)) {
+      note(
+        `Its checkpoints hold the project's files and nothing that was said. They stay for ${plural(loadConfig().checkpoints.days, 'day')} after each turn, so that its forks can still be rewound.`,
+      );
+    }
     const lines = [
       `Forgot ${id}.`,
       original && `Its own file is untouched: ${shortPath(original)}`,

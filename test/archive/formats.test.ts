@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { dataFile, filesUnder, hits, refusal, said } from '../search/support.ts';
+import { dataFile, filesUnder, hits, logIn, refusal, said } from '../search/support.ts';
+import { jsonl } from '../support/records.ts';
 import { inSandbox, root } from '../support/sandbox.ts';
 
 const ARCHIVED = '11111111-1111-4111-8111-111111111111';
@@ -31,6 +33,28 @@ test(
       [IMPORTED, 'imported', 'Graft the pears', [], 1],
     ]);
     assert.is((await hits(box, 'water'))[0].turn, 2);
+  }),
+);
+
+test(
+  'a copy of version 1 is read whole, and stays whole when its transcript goes on',
+  withFixture(async (box) => {
+    const first = gunzipSync(
+      fs.readFileSync(dataFile(box, 'archive', ARCHIVED, `${ARCHIVED}.jsonl.gz`)),
+    ).toString();
+    const exported = async () =>
+      (await box.run(['export', ARCHIVED, '--format', 'transcript'])).stdout.trim();
+    assert.is(await exported(), first.trim());
+
+    const log = logIn(box, { id: ARCHIVED });
+    log.leaf = JSON.parse(first.trim().split('\n').at(-1)).uuid;
+    log.turn('Net the cherries');
+    const grown = first + jsonl(log.records);
+    const { path } = log.save(grown);
+    await box.json(['index', '--all', '--keyword']);
+    fs.rmSync(path);
+    assert.is(await exported(), grown.trim());
+    assert.is((await hits(box, 'cherries'))[0].turn, 3);
   }),
 );
 

@@ -95,7 +95,7 @@ test(
     const id = box.model.requests[0].session;
     const run = (cmd, turn) => () =>
       recorded(box, id, 'prompt', turn).then(() => ({ tool: 'exec_command', input: { cmd } }));
-    box.model.on(/wreck it/, run('echo oops > a', 2), 'Done.');
+    box.model.on(/wreck it/, run('expr 6000 + 1 > a', 2), 'Done.');
     await pane.ask('wreck it');
     box.model.on(/go on/, run('echo half > half', 3), () => new Promise(() => {}));
     await pane.type('go on');
@@ -105,6 +105,8 @@ test(
     await pane.keys('Escape');
     await recorded(box, id, 'stop', 3);
     assert.equal((await box.json(['log', id])).map(pathsIn), [[], ['a'], ['half']]);
+    const [author] = await box.json(['why', 'a:1']);
+    assert.equal([author.id, author.turn, author.evidence], [id, 2, 'checkpoint']);
     await pane.skill('$fork-bisect --check "grep -qx a a"');
     await until(() => lettersTo(box, `${id}.user`).length > 0);
     await pane.ask('and now?');

@@ -86,7 +86,7 @@ test(
     await agent.event('stop');
 
     assert.equal(await authors(box, 'a'), { 1: by(agent) });
-    await box.json(['forget', other.id]);
+    assert.match((await box.run(['forget', other.id])).stderr, /checkpoints hold.*30 days/);
     assert.equal(await authors(box, 'a'), { 1: by(agent) });
     await box.json(['forget', agent.id]);
     assert.equal(await authors(box, 'a'), {});
