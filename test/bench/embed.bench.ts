@@ -13,7 +13,7 @@ const QUERY = ['detect', 'retry when the upload is too large', '--json'];
 async function measure(box) {
   const env = await readCorpus(box, join(box.base, 'state'), process.env.FORKMUX_EMBEDDING_MODEL);
   const index = openIndex(env);
-  index.exec(`DELETE FROM unembedded; UPDATE conversations SET topics = '[]'`);
+  index.exec(`DELETE FROM unembedded; UPDATE conversations SET topics_due = 0`);
   // forkmux queues every chunk for a new model. This lets one in twenty through.
   index.exec(`CREATE TRIGGER sample BEFORE INSERT ON unembedded
     WHEN (SELECT hash % 20 FROM chunks WHERE id = new.chunk) BEGIN SELECT RAISE(IGNORE); END`);

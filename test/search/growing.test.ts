@@ -157,4 +157,19 @@ test(
   }),
 );
 
+test(
+  'a conversation that grows keeps its topics until a worker has found new ones',
+  inSandbox(async (box) => {
+    const work = () => box.run(['worker:index'], { env: { FORKMUX_BACKGROUND_INDEXING: 'true' } });
+    const topic = async () => (await box.json(['list']))[0].topics[0];
+    const { log } = said(box, 'The queue is slow. Fix the queue.');
+    await work();
+    log.turn('Now the parser. The parser is wrong, so test the parser.');
+    log.save();
+    assert.is(await topic(), 'queue');
+    await work();
+    assert.is(await topic(), 'parser');
+  }),
+);
+
 test.run();

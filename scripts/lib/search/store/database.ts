@@ -25,7 +25,8 @@ const SCHEMA = `
     family_size INTEGER, provider TEXT, origin TEXT, cwd TEXT, updated_at TEXT,
     created_at TEXT, born INTEGER, path TEXT, title TEXT, tags TEXT, topics TEXT, turns INTEGER NOT NULL DEFAULT 0,
     subagent_of TEXT, skipped_lines INTEGER NOT NULL DEFAULT 0, problem TEXT,
-    project TEXT, place TEXT, remote TEXT, branch TEXT, files TEXT, outline INTEGER);
+    project TEXT, place TEXT, remote TEXT, branch TEXT, files TEXT, outline INTEGER,
+    topics_due INTEGER);
   CREATE TABLE IF NOT EXISTS readings (conversation INTEGER PRIMARY KEY, state TEXT);
   CREATE TABLE IF NOT EXISTS turns (conversation INTEGER, number INTEGER, id TEXT, at TEXT, start TEXT,
     prompt TEXT, reply TEXT, until TEXT, UNIQUE (conversation, number));

@@ -104,7 +104,8 @@ export async function take(
     ...{ title: oneLine(title, 100), tags: JSON.stringify(tags), files: filesOf(index, key) },
     ...{ turns: count, skipped_lines: conversation.skippedLines },
     ...{ updated_at: updated, created_at: isoTime(conversation.createdAt) ?? updated },
-    ...(!hasOutline && { outline: bytes, topics: null }),
+    // The old topics stay until a worker comes, which may be only after the next turn.
+    ...(!hasOutline && { outline: bytes, topics_due: 1 }),
   });
   index.run('REPLACE INTO readings VALUES (?, ?)', key, JSON.stringify(state));
   return { conversation, known: { born, ...place, relatives: () => relativesOf(index, key) } };

@@ -15,7 +15,7 @@ export async function enrich(
   { embedding }: Config,
   options: MaintainOptions,
 ): Promise<void> {
-  if (index.value('SELECT 1 FROM conversations WHERE topics IS NULL AND family_size > 0')) {
+  if (index.value('SELECT 1 FROM conversations WHERE topics_due AND family_size > 0')) {
     await (await import('./topics.ts')).findTopics(index);
   }
   const remember = (problem?: string): Promise<void> =>

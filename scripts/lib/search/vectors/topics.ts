@@ -9,7 +9,7 @@ const SAMPLE = 12;
 /** Gives key topics to each conversation that has changed since it last got them. */
 export async function findTopics(index: Index): Promise<void> {
   const due = index.json<number[]>(
-    'SELECT json_group_array(key) FROM conversations WHERE topics IS NULL',
+    'SELECT json_group_array(key) FROM conversations WHERE topics_due',
   );
   for (const key of due) {
     const texts = index.json<string[]>(
@@ -19,7 +19,7 @@ export async function findTopics(index: Index): Promise<void> {
     );
     const topics = JSON.stringify(topicsOf(texts.join('\n')));
     await index.write(() =>
-      index.run('UPDATE conversations SET topics = ? WHERE key = ?', topics, key),
+      index.run('UPDATE conversations SET topics = ?, topics_due = 0 WHERE key = ?', topics, key),
     );
     await nextTurn();
   }
