@@ -5,14 +5,13 @@ import { worktreeAt } from '../../git/ledger.ts';
 import { hasObject } from '../../git/repository.ts';
 import { bestEffort } from '../../system/errors.ts';
 import type { Index } from '../store/database.ts';
-import type { Change } from './authors.ts';
 import { type Cause, causeOf, type Witnessed } from './cause.ts';
 import { countIn, fitOf, type Text } from './match.ts';
 import type { Records } from './records.ts';
 import { checkpointsOf, mayChange, type Step, stepsOf } from './steps.ts';
 import type { Target } from './target.ts';
 import { writtenBy } from './text.ts';
-import { type Version, versionOf } from './version.ts';
+import { type Change, type Version, versionOf } from './version.ts';
 
 export interface Appearances {
   /** The command during which a line of a change appeared, if that is beyond doubt. */

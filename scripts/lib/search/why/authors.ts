@@ -5,7 +5,7 @@ import type { Appearances } from './appearances.ts';
 import { type Fit, fitOf, replacementFit } from './match.ts';
 import type { Deed, Records, StoredEdit } from './records.ts';
 import { squeeze, TELLING, writtenBy } from './text.ts';
-import type { Line, Version } from './version.ts';
+import type { Change, Line } from './version.ts';
 
 /** How an author is known, best first. */
 export const EVIDENCE = ['checkpoint', 'edit', 'shell', 'commit', 'rest-of-commit'] as const;
@@ -26,14 +26,6 @@ export interface Inquiry {
   isForeign(project: string): Promise<boolean>;
   /** Each commit's lines by who wrote them, found once. */
   shares: Map<string, Promise<Share[]>>;
-}
-
-/** One change to one file. */
-export interface Change {
-  commit?: Commit;
-  /** From the root: in that change, and then any others that the file has had. */
-  paths: string[];
-  version: Version;
 }
 
 /** A conversation's part in a commit. */

@@ -10,9 +10,8 @@ import {
 import { ForkmuxError } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
-import type { Change } from './authors.ts';
 import type { Target } from './target.ts';
-import { formattedFrom, versionOf } from './version.ts';
+import { type Change, formattedFrom, versionOf } from './version.ts';
 
 /** A change, and the lines that come from it: where they were asked about, and their numbers there. */
 export interface Traced extends Change {

@@ -1,5 +1,13 @@
-import type { FileDiff } from '../../git/blame.ts';
+import type { Commit, FileDiff } from '../../git/blame.ts';
 import { squeeze } from './text.ts';
+
+/** One change to one file. */
+export interface Change {
+  commit?: Commit;
+  /** From the root: in that change, and then any others that the file has had. */
+  paths: string[];
+  version: Version;
+}
 
 /** A file as a change left it, squeezed like what the agents wrote. */
 export interface Version {
