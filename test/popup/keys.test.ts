@@ -37,10 +37,10 @@ test(
     await popup.press('C-f', /Fork main/);
     await popup.keys('-l', `slow ${prompt} `);
     await popup.press('Tab', /Forked slow from main/);
-    await popup.shows(/1 busy[^]*▌└─ ◐ slow +busy/);
+    await popup.shows(/1 busy[^]*▌└─ ◐ slow slowly.* busy/);
     await popup.until(() => box.model.requests.some((sent) => sent.prompt.includes(prompt)));
     release();
-    await popup.shows(/▌└─ ● slow +idle/);
+    await popup.shows(/▌└─ ● slow .*idle/);
     await popup.shows(/│ ● released/);
     assert.is(await showing(), parent.id);
 

@@ -9,6 +9,7 @@ import { highlighted, projectName } from '../ui/hits.ts';
 import type { Style } from '../ui/style.ts';
 import { branchesOf, COLOURS } from '../ui/tree.ts';
 import { age } from '../ui/units.ts';
+import { widthOf } from '../ui/width.ts';
 import { workFacts } from '../ui/work.ts';
 import { breakLine, clamp, spread } from './cells.ts';
 import { carryColours } from './colours.ts';
@@ -78,6 +79,9 @@ export class List {
   }
 }
 
+/** In fewer cells than these, a topic would be little but its ellipsis. */
+const LEAST_TOPIC = 8;
+
 /** Every root is `main`, so its folder and its title are what tell it from the others. */
 function forkLine(
   fork: ListedNode,
@@ -99,10 +103,11 @@ function forkLine(
     name(oneLine(fork.name)),
     ...(remarks.length > 0 ? [style.dim(remarks.join(' · '))] : []),
     ...(fork.current ? [style.cyan('← you')] : []),
-    ...(topic ? [style.dim(oneLine(topic))] : []),
-  ];
+  ].join(' ');
   const since = width >= 34 ? style.dim(age(fork.created_at).padStart(5)) : '';
-  return spread(left.join(' '), paint(fork.closed ? 'closed' : fork.state) + since, width);
+  const right = paint(fork.closed ? 'closed' : fork.state) + since;
+  const hasRoom = width - widthOf(`${left}  ${right}`) >= LEAST_TOPIC;
+  return spread(topic && hasRoom ? `${left} ${style.dim(oneLine(topic))}` : left, right, width);
 }
 
 /** More lines, for a fork of whose work something is known. */
