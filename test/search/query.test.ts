@@ -91,4 +91,12 @@ test('chunks lose nothing of what was said, and cut no character', () => {
   fc.assert(property, { ...settings, numRuns: 40 });
 });
 
+test('a word in capitals is highlighted to its end, and no further', () => {
+  const { snippet, highlights } = snippetOf('TOKEN_STORE, HTTPServer', termsOf('store http'));
+  assert.equal(
+    highlights.map((range) => snippet.slice(...range)),
+    ['STORE', 'HTTP'],
+  );
+});
+
 test.run();

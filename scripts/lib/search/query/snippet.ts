@@ -80,8 +80,10 @@ function marksOf(word: string, plain: string, text: string): Range[] {
     at = plain.indexOf(stem, at + stem.length)
   ) {
     if (isLatin && /[a-z\d]/.test(plain[at - 1] ?? '') && !/[A-Z]/.test(text[at]!)) continue;
+    const isUpper = /^[A-Z]{2,}$/.test(text.slice(at, at + stem.length));
+    const rest = isUpper ? /^(?:[A-Z]+(?![a-z])|[a-z]*)/ : /^[a-z\u00df-\u017f]*/;
     const ending = isLatin
-      ? /^[a-z\u00df-\u017f]*/.exec(text.slice(at + stem.length, at + stem.length + 20))![0]
+      ? rest.exec(text.slice(at + stem.length, at + stem.length + 20))![0]
       : '';
     if (ending.length <= stem.length) ranges.push([at, at + stem.length + ending.length]);
   }
