@@ -14,7 +14,8 @@ export default defineCommand<Partial<RewindRequest> & { undo?: boolean }, Rewoun
   arguments: [
     {
       usage: '[point]',
-      description: "a turn's end, 0 for the start, -1 for before the last turn, or a snapshot",
+      description:
+        "a turn's end, 3~ for just before turn 3, 0 for the start, -1 for before the last turn, or a snapshot",
       complete: 'snapshot',
     },
     { usage: '[paths...]', description: 'only these files and folders', complete: 'file' },

@@ -69,7 +69,7 @@ testWith('groff')(
       page,
     ]);
     assert.is(stderr, '');
-    assert.match(stdout, 'forkmux that <name>');
+    assert.match(stdout, 'forkmux that [name]');
     assert.match(stdout, 'FORKMUX_MODE');
   }),
 );

@@ -78,7 +78,7 @@ test(
     await pane.keys('C-u');
     await pane.type('/fork-bisect --check "test -f keys/id"');
     await pane.shows(/Bisecting in the background/);
-    await pane.shows(/Turn 2 broke the check[^]*\/fork-rewind -2[^]*\+oops/);
+    await pane.shows(/Turn 2 broke the check[^]*\/fork-rewind 2~[^]*\+oops/);
 
     const popup = await box.open(['forkmux', 'ui']);
     await popup.shows(/main/);

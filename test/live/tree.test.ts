@@ -69,7 +69,7 @@ test(
     assert.equal(await failure(box, ['that', 'job-2', '--from', root]), [1, 'name_taken']);
     assert.equal(await failure(box, ['that', 'main', '--from', root]), [1, 'name_taken']);
     assert.equal(await failure(box, ['that', 'a b', '--from', root]), [2, 'bad_name']);
-    assert.equal(await failure(box, ['that', '--from', root]), [2, 'usage']);
+
     assert.equal(
       await failure(box, ['that', 'x', '--from', root], { env: { FORKMUX_CLAUDE: '/none' } }),
       [1, 'no_agent'],

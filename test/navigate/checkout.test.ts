@@ -78,7 +78,8 @@ test(
   inSandbox(async (box) => {
     await box.run(['install', '--yes']);
     const past = pastConversation(box, { turns: 15 });
-    const pane = await box.open(['env', '-u', 'TMUX', '-u', 'TMUX_PANE', 'claude']);
+    const nowhere = `TMUX_TMPDIR=${box.project}`;
+    const pane = await box.open(['env', '-u', 'TMUX', '-u', 'TMUX_PANE', nowhere, 'claude']);
     await pane.shows(/mode on|for shortcuts/);
     await pane.type(`/checkout ${past}`);
     await pane.shows(new RegExp(`claude --resume ${past}`));

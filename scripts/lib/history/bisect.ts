@@ -146,8 +146,8 @@ async function verdictOn(
 ): Promise<Bisected> {
   const number = good.ended?.turn.number ?? good.next!.turn.number - 1;
   const end = timeline[number - 1]?.after;
-  // Only a point that counts from the end has what the user edited ahead of a prompt.
-  const last_good = String(end && !isSame(end, good.files) ? number - timeline.length : number);
+  // The end of a turn lacks what the user edited ahead of the next prompt.
+  const last_good = end && !isSame(end, good.files) ? `${number + 1}~` : String(number);
   if (!bad.ended || bad.ended !== good.next) {
     const until = labelOf(bad).toLowerCase();
     const note = `It passes ${labelOf(good).toLowerCase()} and fails ${until}.`;

@@ -23,7 +23,7 @@ export interface PointFiles extends EarlierFiles {
   overtaken?: boolean;
 }
 
-export const isTurn = (point: string): boolean => /^-?\d+$/.test(point);
+export const isTurn = (point: string): boolean => /^(-?\d+|\d+~)$/.test(point);
 
 /** A client counts as busy while it runs a slash command of ours. */
 export const isInTurn = ({ id, live }: Source, { inHook, conversation }: Caller): boolean =>
@@ -45,9 +45,10 @@ export async function timelineFor(source: Source, caller: Caller): Promise<TurnF
   return timelineOf(conversation);
 }
 
-/** How many turns come before a point: `-1` leaves out the last. */
+/** How many turns come before a point: `-1` leaves out the last, and `3~` the third and all after it. */
 export function turnsUpTo(point: string, turns: Turn[]): number {
-  const count = Number(point) + (Number(point) < 0 ? turns.length : 0);
+  const number = parseInt(point);
+  const count = point.endsWith('~') ? number - 1 : number + (number < 0 ? turns.length : 0);
   if (count >= 0 && count <= turns.length) return Math.abs(count);
   throw new ForkmuxError(
     'unknown_point',
@@ -56,7 +57,7 @@ export function turnsUpTo(point: string, turns: Turn[]): number {
 }
 
 /**
- * A turn's number means its end. `0` and `-1` mean just before a turn, and so keep what the user
+ * A turn's number means its end. `0`, `-1` and `3~` mean just before a turn, and so keep what the user
  * edited ahead of its prompt. A turn with no checkpoint may have a snapshot.
  */
 export function filesAtTurn(
