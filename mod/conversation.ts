@@ -3,8 +3,6 @@ import { runLine } from './commands.ts';
 import { placesOf, tryAsking } from './program.ts';
 import type { Mail, ModEvent, Report } from './protocol.ts';
 
-type Row = Parameters<EngineInterface['session']['append']>[0]['message'];
-
 let mark: { after: string | null; at: number; uuid?: string } | undefined;
 let reporting: Promise<unknown> = Promise.resolve();
 let events: ModEvent[] = [];
@@ -26,11 +24,10 @@ export async function markRewind($: EngineInterface): Promise<unknown> {
   mark = { after, at: Date.now() };
   // With no message left, the client would hang the row under the last old one.
   if (after === null) return report($);
-  const row = { type: 'system', content: [] } satisfies Row;
   // The client takes only a name that is spelt out here and starts with the plugin's.
-  const { uuid } = await ($.plugin.name === 'forkmux'
-    ? $.session.append({ message: { ...row, name: 'forkmux.rewound' } })
-    : $.session.append({ message: { ...row, name: 'forkmux-mod.rewound' } }));
+  const { uuid } = await $.session.append({
+    message: { type: 'system', content: [], name: 'forkmux.rewound' },
+  });
   mark.uuid = uuid;
   return report($);
 }

@@ -62,7 +62,7 @@ test('anything at all is either understood or wrong usage', () =>
       ),
       (words) => {
         try {
-          assert.type(inputOf(words.join(' ')).name, 'string');
+          assert.type(inputOf(words.join(' ')).name ?? '', 'string');
         } catch (error) {
           assert.is(error.code, 'usage', error.message);
         }

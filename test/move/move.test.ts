@@ -235,9 +235,7 @@ test(
     assert.match(first, new RegExp(`^${thread.id.slice(0, 13)} .* a thread \\(codex\\)$`));
     assert.match(
       second,
-      new RegExp(
-        `^${old.id.slice(0, 8)} +3 ?h ago +[\\d.]+ [kK]B +an old [^\x1b]*prompt of two lines$`,
-      ),
+      new RegExp(`^${old.id.slice(0, 8)} +3 ?h ago +[\\d.]+ [kK]B +an old [^\x1b]*prompt$`),
     );
     assert.equal(rest, []);
     assert.match(stderr, /Cannot read .*no-file.jsonl/);

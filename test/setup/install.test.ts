@@ -47,7 +47,13 @@ test(
     assert.match(stdout, /not on PATH.*~\/\.zshrc/);
     assert.ok(fs.lstatSync(join(box.claudeHome, 'settings.json')).isSymbolicLink());
     const { hooks } = JSON.parse(read(box, 'dotfiles/claude.json'));
-    assert.equal(Object.keys(hooks), ['Stop', 'PreToolUse', 'UserPromptSubmit', 'SessionStart']);
+    assert.equal(Object.keys(hooks), [
+      'Stop',
+      'PreToolUse',
+      'UserPromptSubmit',
+      'SessionStart',
+      'SessionEnd',
+    ]);
     assert.equal(await box.json(['install', '--yes']), []);
 
     await box.json(['uninstall', '--yes']);

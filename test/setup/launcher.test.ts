@@ -25,14 +25,14 @@ test(
   'a hook runs with no Node on PATH, and finds another when its own has gone',
   inSandbox(async (box) => {
     const { program, hook } = await installed(box);
-    assert.match((await hook({ PATH: '/nowhere' })).stdout, 'Usage: forkmux queue');
+    assert.match((await hook({ PATH: '/nowhere' })).stdout, 'Usage: /fork-queue');
 
     const memo = box.write(join(program, 'dist/compiled/node'), '/gone/bin/node\n');
     const old = box.write('old/node', '#!/bin/sh\necho\n', 0o755);
     fs.mkdirSync(join(box.home, '.nvm/versions/node/v22/bin'), { recursive: true });
     fs.symlinkSync(process.execPath, join(box.home, '.nvm/versions/node/v22/bin/node'));
     const { stdout } = await hook({ PATH: `${join(old, '..')}:/usr/bin:/bin` });
-    assert.match(stdout, 'Usage: forkmux queue');
+    assert.match(stdout, 'Usage: /fork-queue');
     assert.ok(fs.existsSync(fs.readFileSync(memo, 'utf8').trim()));
   }),
 );
@@ -58,7 +58,7 @@ test(
       run(hooks.UserPromptSubmit[0].hooks[0].command, { CLAUDE_PLUGIN_ROOT: root });
     assert.is((await plugin()).all, '');
     box.write('.claude/settings.json', '{}');
-    assert.match((await plugin()).stdout, 'Usage: forkmux queue');
+    assert.match((await plugin()).stdout, 'Usage: /fork-queue');
   }),
 );
 

@@ -48,7 +48,7 @@ test(
     await box.json(['install', '--yes']);
     const pane = await box.claude();
     await pane.type('/forkmux:fork-queue --help');
-    await pane.shows(/Usage: forkmux queue/);
+    await pane.shows(/Usage: \/fork-queue/);
     await pane.type('/fork-queue now');
     await pane.until(() => box.model.requests.some(({ text }) => text.includes('My own command.')));
   }),

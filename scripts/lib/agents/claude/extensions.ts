@@ -80,7 +80,11 @@ export function modFiles(): Record<string, string> {
       license,
     }),
     ...Object.fromEntries(
-      namesIn(source).map((name) => [`mod/${name}`, readText(join(source, name))!]),
+      namesIn(source).map((name) => [
+        `mod/${name}`,
+        // A row that a mod adds must be named after its plugin, in so many letters.
+        readText(join(source, name))!.replaceAll("name: 'forkmux.", "name: 'forkmux-mod."),
+      ]),
     ),
     // The client may be started without the variable that chose this place.
     'program.txt': programFolder().replace(`${homedir()}/`, '~/'),
