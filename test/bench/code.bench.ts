@@ -7,7 +7,8 @@ import { pastConversation, standIn } from '../support/stand-in.ts';
 import { bytesIn, dataOf, talk } from '../support/talk.ts';
 import { median, nodeStart, paired, peakMemory, report, timed } from './measure.ts';
 
-const FILES = Number(process.env.FORKMUX_BENCH_FILES ?? 20_000);
+/** The targets for checkpoints hold at each size, and the others at the first. */
+const SIZES = (process.env.FORKMUX_BENCH_FILES ?? '20000,200000').split(',').map(Number);
 const TURNS = Number(process.env.FORKMUX_BENCH_TURNS ?? 200);
 const megabytesIn = (path) => (bytesIn(path) / 1e6).toFixed(1);
 const CORRECTION = "no, that's wrong";
@@ -30,8 +31,8 @@ async function medianOf(work, after) {
 }
 
 // The target is 1.5 times git's own command, plus our start-up: the same command with no git work.
-await inSandbox(async (box) => {
-  const repo = repositoryAt(box.project, sources(FILES, 0));
+async function againstGit(box, count) {
+  const repo = repositoryAt(box.project, sources(count, 0));
   const from = ['--from', standIn(box)];
   const run = (...args) => box.run(args, { reject: true });
   const git = (...args) =>
@@ -39,7 +40,7 @@ await inSandbox(async (box) => {
       reject: true,
     });
   const compare = (name, baseline, { ms, baselineMs }, startUp) => {
-    report(`${name}, ${FILES} files`, { ms, baselineMs, baseline });
+    report(`${name}, ${count} files`, { ms, baselineMs, baseline });
     report(`  less ${startUp.toFixed(0)} ms of start-up`, {
       ...{ ms: ms - startUp, baselineMs, baseline },
       target: 1.5,
@@ -54,7 +55,7 @@ await inSandbox(async (box) => {
   const outside = { cwd: box.home };
   const plain = pastConversation(box, outside);
   const [here, elsewhere] = [talk(box), talk(box, outside)];
-  report(`first checkpoint, ${FILES} files`, {
+  report(`first checkpoint, ${count} files`, {
     ms: await timed(() => here.event('start')),
     baselineMs: await timed(() => git('stash', 'create')),
     baseline: 'git stash create',
@@ -104,6 +105,8 @@ await inSandbox(async (box) => {
     `  log of them takes ${(await medianOf(() => run('log', ...here.from))).toFixed(0)} ms`,
   );
 
+  if (count !== SIZES[0]) return;
+
   compare(
     'that --worktree',
     'git worktree add',
@@ -151,7 +154,9 @@ await inSandbox(async (box) => {
   );
   const landing = `git add -A && git commit -qm rest && git rebase -q main && git -C ${repo.root} merge -q --ff-only hand`;
   compare('land', 'add, commit, rebase, merge', await versus(landing, 'land'), startUp);
-})();
+}
+
+for (const count of SIZES) await inSandbox((box) => againstGit(box, count))();
 
 // No prompt waits for the files to be saved.
 await inSandbox(async (box) => {
