@@ -1,8 +1,12 @@
-import { defineCommand } from './lib/cli/command.ts';
+import { type Context, defineCommand } from './lib/cli/command.ts';
 import { FROM, timeoutOption } from './lib/cli/options.ts';
 import { compare, type CompareRequest } from './lib/explore/compare.ts';
 import type { ComparisonRow } from './lib/explore/rows.ts';
+import { columnsOf } from './lib/tmux/panes.ts';
 import { comparisonText } from './lib/ui/comparison.ts';
+
+/** A client indents a hook's answer. */
+const MARGIN = 10;
 
 export default defineCommand<CompareRequest, ComparisonRow[]>({
   summary: 'Show how the forks of an exploration stand',
@@ -10,6 +14,7 @@ export default defineCommand<CompareRequest, ComparisonRow[]>({
     "Each fork's state, check, changes, tokens, time and closing summary. Their parent's model gets the same with its next prompt.",
   group: 'Code',
   immediate: true,
+  quotes: true,
   arguments: [
     {
       usage: '[names...]',
@@ -24,8 +29,15 @@ export default defineCommand<CompareRequest, ComparisonRow[]>({
     timeoutOption('the time limit of --wait, or of each fork and its --check'),
   ],
   examples: ['forkmux compare', 'forkmux compare try-go try-rust --check "make test" --json'],
-  async run(input, { caller }) {
-    const forks = await compare(input, caller);
-    return { json: forks, text: (style) => comparisonText(forks, style) };
+  async run(input, context) {
+    const [forks, room] = await Promise.all([compare(input, context.caller), roomFor(context)]);
+    return { json: forks, text: (style) => comparisonText(forks, style, room) };
   },
 });
+
+/** Undefined in a pipe, and for the mod, which gives every table its room. */
+async function roomFor({ caller, interactive }: Context): Promise<number | undefined> {
+  if (interactive) return process.stdout.columns || undefined;
+  const columns = caller.inHook && !caller.viaMod && caller.pane && (await columnsOf(caller.pane));
+  return columns ? columns - MARGIN : undefined;
+}

@@ -2,7 +2,7 @@ import type { Caller } from '../conversation/caller.ts';
 import type { Changes } from '../git/changes.ts';
 import { changesIn } from '../git/work/work.ts';
 import { type LiveTree, statusOf } from '../live/live-tree.ts';
-import { idsOf } from '../live/source.ts';
+import { conversationOf, idsOf, ownSource } from '../live/source.ts';
 import { type Progress, progressOf, type Usage, usageOf } from '../send/progress.ts';
 import type { Node } from '../tree/node.ts';
 import { treeIn } from './check.ts';
@@ -37,20 +37,26 @@ export interface CheckView {
 export const trialOf = (trials: Trial[], node: Node): Trial | undefined =>
   trials.findLast(({ fork }) => idsOf({ id: node.id, node }).includes(fork));
 
-export function comparisonRows(
+export async function comparisonRows(
   liveTree: LiveTree,
   nodes: Node[],
   trials: Trial[],
   caller?: Caller,
 ): Promise<ComparisonRow[]> {
-  // A client counts as busy while it runs a slash command of ours.
-  const asker = caller?.inHook && !caller.viaMod ? caller.conversation?.id : undefined;
+  const asker = caller && (await idleAsker(liveTree, caller));
   const running = liveTree.running.map((live) =>
     live.id === asker ? { ...live, state: 'idle' as const } : live,
   );
   return Promise.all(
     nodes.map((node) => rowOf({ ...liveTree, running }, node, trialOf(trials, node))),
   );
+}
+
+/** A client counts as busy while it runs a slash command of ours, which only the mod runs in a turn. */
+async function idleAsker(liveTree: LiveTree, caller: Caller): Promise<string | undefined> {
+  const own = caller.inHook ? ownSource(liveTree, caller) : undefined;
+  const last = own && caller.viaMod ? (await conversationOf(own))?.turns.at(-1) : undefined;
+  return last?.complete === false ? undefined : own?.id;
 }
 
 async function rowOf(

@@ -127,6 +127,12 @@ export async function setPaneOptions(pane: Pane, options: Record<string, string>
   );
 }
 
+/** How many columns a pane of the caller's server has. */
+export async function columnsOf(pane: string): Promise<number | undefined> {
+  const asked = tmux([['display-message', '-p', '-t', pane, '#{pane_width}']]);
+  return Number(await asked.catch(() => '')) || undefined;
+}
+
 /** The folders that the programs in the caller's tmux server are in. None without a server. */
 export async function paneFolders(): Promise<string[]> {
   const output = await tmux([['list-panes', '-a', '-F', '#{pane_current_path}']]).catch(() => '');

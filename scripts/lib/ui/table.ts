@@ -10,6 +10,8 @@ let room = Infinity;
 /** From now on, tables shorten their widest columns to fit. */
 export const fitTablesTo = (width: number): void => void (room = width);
 
+export const tableRoom = (): number => room;
+
 /** Lines up cells by their width on a terminal. The last column is not padded. */
 export function table(rows: string[][]): string {
   const columns = rows.reduce((most, row) => Math.max(most, row.length), 0);
