@@ -69,7 +69,8 @@ function resultOf(bisected: Bisected, caller: Caller, from?: string): Result<Bis
     ? bisected.patch?.split('\n', MOST_LINES_IN_HOOK).join('\n')
     : bisected.patch;
   const more =
-    patch !== bisected.patch && `… forkmux log --turn ${bisected.turn} --patch has the rest.`;
+    patch !== bisected.patch &&
+    `… ${asTyped(caller, 'log', 'fork-log')} --turn ${bisected.turn} --patch has the rest.`;
   return {
     json: bisected,
     paged: true,

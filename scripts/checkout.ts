@@ -35,12 +35,14 @@ export default defineCommand<
     }
     if (name === undefined) return (await import('./lib/cli/choose.ts')).offerChoice(from, context);
     if (name === '-') return arrived(await checkoutPrevious(from, caller), context);
+    const explain = async (error: unknown): Promise<never> =>
+      (await import('./lib/resolve/near-miss.ts')).explainSnapshot(error, name);
     const at = callerAt(caller, from);
     if (at.pane || (at.conversation && paneOfCaller(await readLiveTree(), at)))
-      return arrived(await checkout({ name, from }, caller), context);
+      return arrived(await checkout({ name, from }, caller).catch(explain), context);
 
     const { summarize } = await import('./lib/navigate/summary.ts');
-    const { node, digest, posted, resume } = await summarize(name, caller);
+    const { node, digest, posted, resume } = await summarize(name, caller).catch(explain);
     const given = posted
       ? `The model gets the last messages of ${node.name} with your next prompt.`
       : digest;

@@ -2,6 +2,7 @@ import { defineCommand } from './lib/cli/command.ts';
 import { FROM } from './lib/cli/options.ts';
 import type { Changes } from './lib/git/changes.ts';
 import { diff, type Difference, type DiffRequest, type DiffSide } from './lib/merge/diff.ts';
+import { explainSnapshot } from './lib/resolve/near-miss.ts';
 import { harmless, oneLine, plural } from './lib/system/text.ts';
 import { fileLines, patchText, totalsOf } from './lib/ui/code-changes.ts';
 import type { Style } from './lib/ui/style.ts';
@@ -34,7 +35,9 @@ export default defineCommand<DiffRequest & { stat?: boolean }, Difference>({
     'forkmux diff --at -1',
   ],
   async run(input, { caller }) {
-    const difference = await diff(input, caller);
+    const difference = await diff(input, caller).catch((error: unknown) =>
+      explainSnapshot(error, input.name),
+    );
     const { shared, a, b, patch } = difference;
     return {
       json: difference,

@@ -8,6 +8,7 @@ export default defineCommand<LandRequest, Landed>({
   details:
     "Its own commits, and one for what is uncommitted, made with your identity, hooks and signing. Uncommitted work that it only inherited is not committed, and the parent's stays. Nothing is pushed.",
   group: 'Code',
+  quotes: true,
   arguments: [{ usage: '[name]', description: 'the fork; without it, this one', complete: 'node' }],
   options: [
     FROM,
@@ -20,8 +21,8 @@ export default defineCommand<LandRequest, Landed>({
     'forkmux land try-go --squash -m "Rewrite it in Go"',
     'forkmux land --branch cache',
   ],
-  async run(input, { caller }) {
+  async run(input, { caller, say }) {
     const landed = await land(input, caller);
-    return { json: landed, text: (style) => landedText(landed, style, input.dryRun) };
+    return { json: landed, text: (style) => landedText(landed, style, say, input.dryRun) };
   },
 });

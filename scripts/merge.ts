@@ -2,6 +2,7 @@ import { defineCommand } from './lib/cli/command.ts';
 import { DRY_RUN, FROM } from './lib/cli/options.ts';
 import { merge, type Merged, type MergeRequest } from './lib/merge/merge.ts';
 import { undoMerge, type Undone } from './lib/merge/undo.ts';
+import { explainSnapshot } from './lib/resolve/near-miss.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { mergedText, undoneText } from './lib/ui/merge.ts';
 
@@ -11,6 +12,7 @@ export default defineCommand<MergeRequest & { undo?: boolean; force?: boolean },
     "The code is merged three-way into your files, uncommitted work included, after a snapshot. Nothing is staged or committed. This conversation's model gets a digest with its next prompt. From a plain shell, the fork goes into its parent.",
   group: 'Code',
   slash: 'merge',
+  quotes: true,
   arguments: [
     {
       usage: '[name]',
@@ -44,7 +46,7 @@ export default defineCommand<MergeRequest & { undo?: boolean; force?: boolean },
     'forkmux merge try-go --turn 4',
     'forkmux merge --undo',
   ],
-  async run(input, { caller }) {
+  async run(input, { caller, say }) {
     if (input.undo ? input.conflicts : input.force) {
       throw new UsageError(
         '--force goes with --undo, and --conflicts with a merge. Leave one out.',
@@ -56,7 +58,9 @@ export default defineCommand<MergeRequest & { undo?: boolean; force?: boolean },
       const undone = await undoMerge(input, caller);
       return { json: undone, text: (style) => undoneText(undone, style, input.dryRun) };
     }
-    const merged = await merge(input, caller);
-    return { json: merged, text: (style) => mergedText(merged, style, input.dryRun) };
+    const merged = await merge(input, caller).catch((error: unknown) =>
+      explainSnapshot(error, input.name),
+    );
+    return { json: merged, text: (style) => mergedText(merged, style, say, input.dryRun) };
   },
 });

@@ -38,9 +38,11 @@ export default defineCommand<
     'forkmux off try-go --force',
     'forkmux off try-go --merge',
   ],
-  async run(given, { caller }) {
+  async run(given, { caller, say }) {
     const isGroup = (word: string): boolean =>
-      [...readTree().tree.values()].some(({ name }) => name.startsWith(`${word.normalize()}-`));
+      [...readTree().tree.values()].some(({ name, first_name = name }) =>
+        first_name.startsWith(`${word.normalize()}-`),
+      );
     const names = given.name === undefined ? [] : [given.name, ...(given.others ?? [])];
     const input = {
       ...given,
@@ -68,7 +70,7 @@ export default defineCommand<
       json: { ...closed[0]!, closed_ids: closed.map(({ id }) => id), merged },
       text: (style) =>
         [
-          ...(merged ? [merging.mergedText(merged, style)] : []),
+          ...(merged ? [merging.mergedText(merged, style, say)] : []),
           ...[`Closed ${list}.${stopped}`, ...kept].map(harmless),
         ].join('\n'),
       after: finish,

@@ -10,6 +10,7 @@ export default defineCommand<PickRequest, Picked>({
   summary: 'Take one fork of an exploration, and clear them all away',
   details: `It merges that fork, closes them all and frees their worktrees. The parent's model learns what each tried. The others can still be merged or reopened for ${KEPT_DAYS} days.`,
   group: 'Code',
+  quotes: true,
   arguments: [{ usage: '[name]', description: 'the fork; without it, this one', complete: 'node' }],
   options: [
     FROM,
@@ -20,7 +21,7 @@ export default defineCommand<PickRequest, Picked>({
     DRY_RUN,
   ],
   examples: ['forkmux pick explore-2', 'forkmux pick explore-2 --land -m "Add a cache"'],
-  async run(input, { caller }) {
+  async run(input, { caller, say }) {
     const { finish, ...picked } = await pick(input, caller);
     const { name, merged, closed, worktrees } = picked;
     const { dryRun } = input;
@@ -32,8 +33,8 @@ export default defineCommand<PickRequest, Picked>({
           !merged
             ? `${harmless(name)} had nothing new.`
             : 'commits' in merged
-              ? landedText(merged, style, dryRun)
-              : mergedText(merged, style, dryRun),
+              ? landedText(merged, style, say, dryRun)
+              : mergedText(merged, style, say, dryRun),
           ...(names ? [`${dryRun ? 'Would close' : 'Closed'} ${harmless(names)}.`] : []),
           ...worktrees
             .filter(({ removed }) => !removed)
@@ -43,6 +44,11 @@ export default defineCommand<PickRequest, Picked>({
                   `The worktree of ${kept.name} stays, as it is ${kept.state.replace('-', ' ')}. ${kept.detail ?? ''}`.trim(),
                 ),
               ),
+            ),
+          ...worktrees
+            .filter(({ branch_kept }) => branch_kept)
+            .map((kept) =>
+              harmless(`Branch ${kept.branch} stays, as it has commits of ${kept.name}.`),
             ),
           style.dim(
             `For ${KEPT_DAYS} days, ${asTyped(caller, 'merge', 'fork-merge')} NAME still brings the work of any of them.`,

@@ -18,13 +18,14 @@ export default defineCommand<
   group: 'Code',
   slash: 'snapshots',
   immediate: true,
+  quotes: true,
   options: [
     FROM,
     { flags: '-a, --all', description: 'list those of every conversation' },
     { flags: '--delete <snapshot>', description: 'delete this one', complete: 'snapshot' },
   ],
   examples: ['forkmux snapshots', 'forkmux snapshots --delete before-refactor'],
-  async run({ from, all, delete: doomed }, { caller }) {
+  async run({ from, all, delete: doomed }, { caller, say }) {
     const liveTree = await loadLiveTree();
     if (doomed !== undefined) {
       const snapshot = await findOwnSnapshot(liveTree, doomed, from, caller);
@@ -39,7 +40,7 @@ export default defineCommand<
       json: views,
       paged: true,
       text(style) {
-        if (views.length === 0) return 'There are no snapshots. forkmux snapshot saves one.';
+        if (views.length === 0) return say('There are no snapshots. forkmux snapshot saves one.');
         return table([
           ['NAME', 'OF', 'TURN', 'AGE', 'FILES', 'AFTER'].map(style.dim),
           ...views.map(

@@ -54,8 +54,14 @@ test(
     );
     await box.json(['merge', '--undo', ...from]);
 
-    const release = box.model.hold(/think/);
     const winner = await paneNamed(box, 'explore-2');
+    await box.tmux('resize-pane', '-t', winner.id, '-x', '66');
+    await winner.type('/fork-compare');
+    await winner.shows(
+      /fork +state.* cost *\n.*explore-1 +done.*\n.*explore-2 +done +passed.*~\$\d/,
+    );
+
+    const release = box.model.hold(/think/);
     const turn = winner.ask('think');
     await until(
       () =>
@@ -91,10 +97,17 @@ test(
     const explore = (name) =>
       box.json(['explore', 'try', '-n', '2', '--name', name, '--mode', 'session', ...from]);
     const open = async () => (await box.json(['queue', ...from])).slice(1).map(({ name }) => name);
-    const [first] = await explore('x');
+    const [first, second] = await explore('x');
     await explore('y');
     await box.json(['that', 'lone', ...from]);
     folderAt(first.cwd).write({ a: 'x' });
+    const loser = folderAt(second.cwd);
+    loser.git('switch', '-q', '--detach');
+    const adrift = loser.commit({ a: 'on no branch' }).git('rev-parse', 'HEAD');
+    const latin1 = Buffer.from(loser.path('caf\xe9'), 'latin1');
+    // macOS allows no such name.
+    const isAllowed = process.platform === 'linux';
+    if (isAllowed) fs.writeFileSync(latin1, 'not UTF-8');
     assert.is(await refusalOf(box, ['pick', 'lone']), 'not_explored');
     assert.is((await box.json(['pick', 'x-1', '--land', '--dry-run'])).closed.length, 2);
     assert.equal([repo.read('a'), (await open()).length], ['a', 5]);
@@ -105,6 +118,10 @@ test(
       [['Take x'], [true, true]],
     );
     assert.equal([repo.read('a'), repo.status()], ['x', []]);
+    assert.is(repo.git('rev-parse', worktrees[1].branch), adrift);
+    await box.json(['checkout', 'x-2']);
+    if (isAllowed) assert.is(fs.readFileSync(latin1, 'utf8'), 'not UTF-8');
+    await box.json(['rename', 'y-1', 'trie']);
     await box.json(['off', 'y']);
     assert.equal(await open(), ['lone']);
     await box.json(['off', '--all', ...from]);

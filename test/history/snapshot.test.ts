@@ -3,10 +3,10 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { projectScene, worktreeFork, write } from '../support/editing.ts';
 import { until } from '../support/poll.ts';
-import { folderAt, lines } from '../support/repository.ts';
+import { folderAt, lines, repositoryAt } from '../support/repository.ts';
 import { inSandbox } from '../support/sandbox.ts';
 import { nodeNamed, paneNamed, rewindTo } from '../support/scene.ts';
-import { pastConversation } from '../support/stand-in.ts';
+import { pastConversation, standIn } from '../support/stand-in.ts';
 import { talk } from '../support/talk.ts';
 
 const listed = (box, count) =>
@@ -64,6 +64,11 @@ test(
     assert.match(text, 'reply to: No problem');
     assert.not.match(text, "that's wrong");
     assert.is(folderAt((await nodeNamed(box, 'back')).cwd).read('draft.txt'), 'not committed');
+
+    await box.json(['branch-from-snapshot', saved.name, 'here', '--from', parent.id]);
+    const here = await paneNamed(box, 'here');
+    await here.shows(/This fork has/);
+    assert.match((await here.ask('go on')).text, 'but the files have not');
   }),
 );
 
@@ -100,6 +105,19 @@ test(
     assert.match((await remove('snapshot-1')).stderr, `give its id, ${id}`);
     assert.is((await box.json(['snapshots'])).length, 1);
     assert.is((await remove(id)).exitCode, 0);
+  }),
+);
+
+test(
+  'a snapshot given for a fork, or a fork for a snapshot, names the command that was meant',
+  inSandbox(async (box) => {
+    repositoryAt(box.project, { a: 'a' });
+    const from = ['--from', standIn(box)];
+    await box.json(['snapshot', 'good', ...from]);
+    await box.json(['that', 'job', ...from]);
+    for (const command of ['checkout', 'merge'])
+      assert.match((await box.run([command, 'good', ...from])).stderr, 'forkmux rewind good');
+    assert.match((await box.run(['rewind', 'job', ...from])).stderr, 'forkmux checkout job');
   }),
 );
 

@@ -74,6 +74,26 @@ test(
 );
 
 test(
+  'a landing that git reset has taken back is unmerged again, but not one that was amended',
+  inSandbox(async (box) => {
+    const { repo, job } = await scene(box);
+    job.write({ first: '1' });
+    await box.json(['land', 'job']);
+    repo.git('commit', '-q', '--amend', '-m', 'reworded');
+    repo.write({ first: 'edited since' }).git('commit', '-qm', 'later', 'first');
+    job.write({ second: '2' });
+    await box.json(['land', 'job']);
+    repo.git('reset', '-q', '--keep', 'HEAD~');
+    assert.is(await stateOf(box), 'unmerged');
+    await box.json(['land', 'job', '-m', 'again']);
+    assert.equal(
+      [logOf(repo, 'HEAD~..'), repo.read('first')],
+      [['Sam: again', 'second'], 'edited since'],
+    );
+  }),
+);
+
+test(
   "land passes the user's hooks and filters and is signed, and --branch leaves the parent alone",
   inSandbox(async (box) => {
     const { repo, job, fork } = await scene(box);

@@ -114,8 +114,10 @@ async function freeNames(
   const liveTree = await loadLiveTree();
   const { node } = await sourceFor(liveTree, { from: request.from, at: request.at }, caller);
   const taken = (node ? family(liveTree.tree, node) : [])
-    .filter((other) => other.name.startsWith(stem) && (!other.closed_at || isOpen(liveTree, other)))
-    .map(({ name }) => Number(name.slice(stem.length).match(/^\d{1,6}$/)?.[0] ?? 0));
+    .filter((other) => !other.closed_at || isOpen(liveTree, other))
+    .flatMap(({ name, first_name = name }) => [name, first_name])
+    .filter((name) => name.startsWith(stem))
+    .map((name) => Number(name.slice(stem.length).match(/^\d{1,6}$/)?.[0] ?? 0));
   const first = Math.max(0, ...taken) + 1;
   return Array.from({ length: count }, (_, at) => `${stem}${first + at}`);
 }

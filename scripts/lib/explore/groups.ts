@@ -42,15 +42,12 @@ export async function withGroups(
 
   const forksNamed = (word: string): string[] => {
     const stem = `${word.normalize()}-`;
+    const isNumbered = ({ name, first_name = name }: Node): boolean =>
+      first_name.startsWith(stem) && /^\d+$/.test(first_name.slice(stem.length));
     if (open.some((node) => node.name === word.normalize())) return [word];
     const found = explorationsIn(tree)
       .flat()
-      .filter(
-        (node) =>
-          open.includes(node) &&
-          node.name.startsWith(stem) &&
-          /^\d+$/.test(node.name.slice(stem.length)),
-      );
+      .filter((node) => open.includes(node) && isNumbered(node));
     if (new Set(found.map((node) => rootOf(tree, node))).size > 1) {
       throw new ForkmuxError(
         'ambiguous',

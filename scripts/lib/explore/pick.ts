@@ -1,3 +1,4 @@
+import { execa } from 'execa';
 import type { Caller } from '../conversation/caller.ts';
 import { worktreeAt } from '../git/ledger.ts';
 import { release, type Swept } from '../history/gc.ts';
@@ -11,7 +12,7 @@ import { closable, close } from '../navigate/close.ts';
 import { isInTurn } from '../resolve/point.ts';
 import { codeOf, ForkmuxError, UsageError } from '../system/errors.ts';
 import { isWithin } from '../system/paths.ts';
-import { startWorker } from '../system/workers.ts';
+import { workerArguments } from '../system/workers.ts';
 import type { NodeView } from '../tree/node.ts';
 import { explorationOf } from './groups.ts';
 import { reportOf, tellModel } from './report.ts';
@@ -105,11 +106,21 @@ export async function pick(
   await packSeeds().catch(() => {});
   const own = ownSource(liveTree, caller)?.node;
   if (forks.includes(own!) || paths.some((path) => isWithin(path, caller.cwd))) {
-    startWorker('release', paths);
+    await releaseInBackground(paths);
     return { name, merged, closed, worktrees: [], finish };
   }
   await finish();
   return { name, merged, closed, worktrees: await release(paths, caller), finish: done };
+}
+
+/** A client that is closed ends all its descendants, so a shell starts the worker and leaves it an orphan. */
+async function releaseInBackground(paths: string[]): Promise<void> {
+  const worker = [process.execPath, ...workerArguments('release'), ...paths];
+  await execa('/bin/sh', ['-c', '"$@" &', 'sh', ...worker], {
+    cwd: '/',
+    detached: true,
+    stdio: 'ignore',
+  });
 }
 
 /** What the parent's model is told of the forks that were not picked. */

@@ -1,5 +1,5 @@
 import { agentOf } from '../agents/registry.ts';
-import { isReport, post, waitingLetters } from '../conversation/inbox.ts';
+import { isReport, leaveNotice, post, waitingLetters } from '../conversation/inbox.ts';
 import { plainView } from '../live/live-tree.ts';
 import { reconcile } from '../live/reconcile.ts';
 import { survey } from '../live/survey.ts';
@@ -36,7 +36,7 @@ export async function startFork(
   plan: ForkPlan,
   { go, cleared }: StartOptions = {},
 ): Promise<Forked> {
-  const opened = await undoingOnFailure((undo) => open(plan, undo, cleared));
+  const opened = await undoingOnFailure((undo) => open(plan, undo, { go, cleared }));
   const pane = plan.inPlace ? await swap(opened.pane, plan.beside!) : opened.pane;
   const shown = plan.inPlace || (go === true && (await focus(pane, plan.here)));
   return { ...opened, pane, shown };
@@ -56,7 +56,7 @@ export function undoingOnFailure<T>(work: (undo: (() => unknown)[]) => Promise<T
 async function open(
   plan: ForkPlan,
   undo: (() => unknown)[],
-  cleared: StartOptions['cleared'],
+  { go, cleared }: StartOptions,
 ): Promise<Omit<Forked, 'shown'>> {
   const { source, launch, env, prompt } = plan;
   const { cwd } = plan.workspace;
@@ -84,6 +84,7 @@ async function open(
     plan.briefing,
   ];
   undo.push(post(seed.id, briefings.filter(Boolean).join('\n')).withdraw);
+  if ((plan.inPlace || go) && workspace.notice) leaveNotice(seed.id, workspace.notice);
 
   // What waits for the parent's next prompt is as good as said.
   for (const text of plan.start.turn === undefined

@@ -14,6 +14,7 @@ import { findProgram } from '../system/programs.ts';
 import { focus } from '../tmux/focus.ts';
 import type { Place } from '../tmux/open.ts';
 import { isParked } from '../tmux/panes.ts';
+import { noteFact } from '../tree/facts.ts';
 import { checkName, ROOT_NAME } from '../tree/names.ts';
 import { addNode, newNode, roots } from '../tree/tree.ts';
 import { nameTaken } from './add-node.ts';
@@ -62,6 +63,7 @@ export async function startNew(
     if (opened) undo.push(opened.undo);
     const seed = await agent.seed({ id: parts.source.id, name, cwd, launch, env, program });
     undo.push(seed.undo);
+    if (opened && opened.work) noteFact(seed, 'work', opened.work);
     return changeLiveTree(async (fresh) => {
       refuseTaken(fresh, name);
       // The name now means the new one, and `restore` does not bring both back.

@@ -91,6 +91,8 @@ export interface WorktreePlan {
 export interface Workspace {
   /** For the fork's model. */
   briefing?: string;
+  /** For a user who is taken to the fork, and so does not see the notes. */
+  notice?: string;
   /** For the user. */
   notes: string[];
   /** The plan's, with paths that lead into the workspace. */

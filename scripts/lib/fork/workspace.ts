@@ -1,10 +1,12 @@
 import { loadConfig } from '../config/load.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { worktreeAt } from '../git/ledger.ts';
+import { ownWorktree } from '../git/worktree/owner.ts';
 import type { Source } from '../live/source.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
 import { isFolder, makeFolder } from '../system/files.ts';
 import { userPath } from '../system/paths.ts';
+import { readTree } from '../tree/file.ts';
 import type { Node } from '../tree/node.ts';
 import type { ForkPlan, Workspace, WorkspacePlan } from './plan.ts';
 import type { ForkRequest } from './request.ts';
@@ -42,10 +44,17 @@ export async function openWorkspace(
   const { workspace, start } = plan;
   if (workspace.kind === 'worktree')
     return (await import('./worktree.ts')).openWorktree(plan, workspace);
-  const earlier = start.files ? ', as they are now; --worktree brings back the earlier ones' : '';
-  const notes =
-    workspace.kind === 'shared' ? [`It shares its files with its parent${earlier}.`] : [];
-  return { notes, undo: async () => {} };
+  const undo = async (): Promise<void> => {};
+  if (workspace.kind === 'folder') return { notes: [], undo };
+  if (!start.files) return { notes: ['It shares its files with its parent.'], undo };
+  return {
+    briefing: `This conversation has gone back to ${start.files.label}, but the files have not: they are the parent's, as they are now. Read them again before relying on what was said of them.`,
+    notice: `This fork has its parent's files as they are now, not as at ${start.files.label}. Fork with --worktree to get those.`,
+    notes: [
+      'It shares its files with its parent, as they are now; --worktree brings back the earlier ones.',
+    ],
+    undo,
+  };
 }
 
 /** Before a node is reopened: brings its worktree back if that has been removed. */
@@ -59,11 +68,11 @@ export async function reviveWorkspace(cwd: string): Promise<void> {
 }
 
 /** What becomes of the worktrees of forks that were closed. Records that cannot be read say nothing. */
-export async function worktreeNotes(closed: Pick<Node, 'name' | 'cwd'>[]): Promise<string[]> {
-  const notes = closed.map(async ({ name, cwd }) => {
-    const worktree = worktreeAt(cwd);
-    if (worktree?.name !== name || !isFolder(worktree.path)) return [];
-    return [await (await import('./worktree.ts')).worktreeNote(worktree)];
+export async function worktreeNotes(closed: Pick<Node, 'id' | 'name'>[]): Promise<string[]> {
+  const notes = closed.map(async ({ id, name }) => {
+    const worktree = ownWorktree(readTree().tree.get(id)!);
+    if (!worktree || !isFolder(worktree.path)) return [];
+    return [await (await import('./worktree.ts')).worktreeNote(worktree, name)];
   });
   return (await Promise.all(notes).catch(() => [])).flat();
 }

@@ -134,8 +134,7 @@ export async function openWorktree(
   };
 }
 
-export async function worktreeNote(worktree: Worktree): Promise<string> {
-  const { name } = worktree;
+export async function worktreeNote(worktree: Worktree, name: string): Promise<string> {
   const { unmerged, ignored } = await contentsOf(worktree);
   if (unmerged.length === 0)
     return `The worktree of ${name} holds nothing unmerged. forkmux gc removes it.`;

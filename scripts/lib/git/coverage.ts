@@ -30,6 +30,8 @@ export const projectAt = (cwd: string): Promise<Repository | undefined> =>
 /** Why no files are recorded in a folder. Undefined where they are. */
 export async function whyNoCheckpoints(cwd: string): Promise<string | undefined> {
   if (!(await projectAt(cwd))) {
+    if (nearestFolder(cwd) !== cwd)
+      return `${shortPath(cwd)} is gone, and checkpoints go by a project's path. If it was moved, move it back to use them.`;
     return `${shortPath(cwd)} ${await whyNoProject(nearestFolder(cwd))}. The conversation can be forked from any turn, but no files are recorded. Run git init in the project to have them.`;
   }
   if (!areCheckpointsOn())

@@ -20,6 +20,8 @@ export interface Worktree {
   base?: string;
   /** The version up to which its work is on its parent's branch. */
   landed?: string;
+  /** Those since it started, oldest first. */
+  landings?: Landing[];
   /** The branch on which `land --branch` left its work, and the files that it then had. */
   branched?: { name: string; tree: string };
   created_at: string;
@@ -31,6 +33,18 @@ export interface Worktree {
   discarded?: boolean;
   /** No fork's: it holds no work, and lasts as long as its maker. */
   scratch?: boolean;
+}
+
+/** What is needed to notice that git has taken a landing back, and to forget it. */
+export interface Landing {
+  /** The parent's folder and branch, and the commits between which that moved. */
+  root: string;
+  ref: string;
+  from?: string;
+  to: string;
+  /** The parent's version, and the worktree's `landed`, just before. */
+  before: string;
+  landed?: string;
 }
 
 /**
@@ -67,10 +81,20 @@ export interface Ledger {
 const text = v.string();
 const maybeText = v.optional(text);
 
+const LANDING = v.object({
+  root: text,
+  ref: text,
+  from: maybeText,
+  to: text,
+  before: text,
+  landed: maybeText,
+});
+
 export const WORKTREE = v.object({
   ...{ name: text, path: text, branch: text, common: text, origin: text, start: text },
   ...{ created_at: text, head: maybeText, ready_at: maybeText, removed_at: maybeText },
   ...{ base: maybeText, landed: maybeText },
+  landings: v.optional(v.array(LANDING)),
   branched: v.optional(v.object({ name: text, tree: text })),
   maker: v.optional(v.number()),
   discarded: v.optional(v.boolean()),
@@ -156,6 +180,21 @@ export function applyChange(ledger: Ledger, { versions, tips, worktree }: Ledger
     ledger.worktrees = ledger.worktrees.map((old) => (old.path === worktree.path ? worktree : old));
   ledger.versions.push(...versions.filter(({ id }) => !versionOf(ledger, id)));
   for (const { root, version } of tips) setTip(ledger, root, version);
+}
+
+/** Makes a folder's history end at an earlier version again. */
+export function returnTo(ledger: Ledger, root: string, id: string): LedgerChange {
+  const earlier = versionOf(ledger, id);
+  if (!earlier) return { versions: [], tips: [] };
+  const [own, created_at] = [newId(), new Date().toISOString()];
+  const version = {
+    ...earlier,
+    id: own,
+    created_at,
+    parents: [id],
+    replaces: tipOf(ledger, root)?.id,
+  };
+  return { versions: [version], tips: [{ root, version: own }] };
 }
 
 export function newVersion(

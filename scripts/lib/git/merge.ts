@@ -1,11 +1,11 @@
 import { ForkmuxError } from '../system/errors.ts';
-import { newId } from '../system/store.ts';
 import { changesBetween, type Span } from './changes.ts';
 import {
   type Ledger,
   type LedgerChange,
   newVersion,
   readLedger,
+  returnTo,
   storedIn,
   tipOf,
   type Version,
@@ -19,6 +19,7 @@ import { type Files, type StoredFiles, unseenFor } from './shadow/files.ts';
 import { pathTest } from './shadow/trees.ts';
 import { type Side, sideOf } from './sides.ts';
 import { markersSince, mergeFiles } from './three-way.ts';
+import { ledgerFor } from './work/landings.ts';
 import { sharedWith, type Work, workSince } from './work/work.ts';
 import { changedSubmodules } from './worktree/submodules.ts';
 import { type FilePlan, planReversal, planWrite } from './write/plan.ts';
@@ -52,7 +53,7 @@ export async function planMerge(
   source: Side,
   part: WorkPart = {},
 ): Promise<MergePlan> {
-  const ledger = readLedger();
+  const ledger = await ledgerFor(source.root);
   const ours = sideOf(target);
   const shared = sharedWith(ledger, ours, source);
   const [work, now] = await Promise.all([
@@ -195,19 +196,4 @@ export async function planUndo(
   }));
   const plan = await planReversal(target, writes, exactly);
   return { ...plan, ledger: returnTo(ledger, target.root, merges.at(-1)!.before) };
-}
-
-/** Makes a folder's history end at an earlier version again. */
-export function returnTo(ledger: Ledger, root: string, id: string): LedgerChange {
-  const earlier = versionOf(ledger, id);
-  if (!earlier) return { versions: [], tips: [] };
-  const [own, created_at] = [newId(), new Date().toISOString()];
-  const version = {
-    ...earlier,
-    id: own,
-    created_at,
-    parents: [id],
-    replaces: tipOf(ledger, root)?.id,
-  };
-  return { versions: [version], tips: [{ root, version: own }] };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Caller } from '../conversation/caller.ts';
 import { readLedger, type Worktree } from '../git/ledger.ts';
 import { abandonWorktree } from '../git/worktree/create.ts';
+import { ownerOf } from '../git/worktree/owner.ts';
 import {
   contentsOf,
   forgetRemoved,
@@ -18,6 +19,7 @@ import { processes } from '../system/processes.ts';
 import { oneLine } from '../system/text.ts';
 import { poll } from '../system/wait.ts';
 import { paneFolders } from '../tmux/panes.ts';
+import { readTree } from '../tree/file.ts';
 import { clearLeftovers, type Leftover } from './leftovers.ts';
 import { dropOld } from './limits.ts';
 
@@ -62,14 +64,12 @@ export async function gc(request: GcRequest, caller: Caller): Promise<(Swept | L
 }
 
 /** Removes the worktrees of forks that are being closed, once their agents have ended. Nothing in them is lost. */
-export async function release(paths: string[], caller: Caller): Promise<Swept[]> {
-  const worktrees = readLedger().worktrees.filter(
-    ({ path }) => paths.includes(path) && existsSync(path),
-  );
+export async function release(paths: string[], caller: Caller, seconds = 10): Promise<Swept[]> {
+  const worktrees = namedWorktrees().filter(({ path }) => paths.includes(path) && existsSync(path));
   const isFree = async (worktree: Worktree): Promise<boolean> =>
     !(await isInUse(worktree, caller)) && !processIn(worktree.path);
   await poll(async () => (await Promise.all(worktrees.map(isFree))).every(Boolean), {
-    seconds: 10,
+    seconds,
     every: 200,
   });
   const swept: Swept[] = [];
@@ -78,10 +78,17 @@ export async function release(paths: string[], caller: Caller): Promise<Swept[]>
   return swept;
 }
 
+/** Each under the name that its fork has now. */
+function namedWorktrees(): Worktree[] {
+  const { tree } = readTree();
+  return readLedger().worktrees.map((worktree) => ({
+    ...worktree,
+    name: ownerOf(tree, worktree)?.name ?? worktree.name,
+  }));
+}
+
 async function chosen(names: string[], caller: Caller): Promise<Worktree[]> {
-  const all = readLedger().worktrees.filter(
-    ({ path, removed_at }) => !removed_at || existsSync(path),
-  );
+  const all = namedWorktrees().filter(({ path, removed_at }) => !removed_at || existsSync(path));
   if (names.length === 0) return all;
   const worktreeOf = async (ref: string): Promise<Worktree> => {
     // A worktree outlives its fork's node, so it is known by its own name first.
@@ -179,7 +186,7 @@ function viewOf({ name, path, branch }: Worktree, removal: Partial<Removal> = {}
     kind: 'worktree',
     name,
     path,
-    branch,
+    branch: keptBranch ?? branch,
     state: unmerged.length > 0 ? 'unmerged' : 'merged',
     removed,
     unmerged,

@@ -3,8 +3,14 @@ import { draft } from '../conversation/inbox.ts';
 import { type Changes, pathsOf } from '../git/changes.ts';
 import { projectAt, whyNoCheckpoints } from '../git/coverage.ts';
 import { changeTimeOf } from '../git/disk.ts';
-import { type LedgerChange, readLedger, tipOf, versionHistory, worktreeAt } from '../git/ledger.ts';
-import { returnTo } from '../git/merge.ts';
+import {
+  type LedgerChange,
+  readLedger,
+  returnTo,
+  tipOf,
+  versionHistory,
+  worktreeAt,
+} from '../git/ledger.ts';
 import { readMerges } from '../git/merges.ts';
 import { checkpointOf } from '../git/record.ts';
 import type { Repository } from '../git/repository.ts';
@@ -183,7 +189,7 @@ export function refuseBlockedUndo(
   if (plan.conflicts.length === 0) return;
   throw new ForkmuxError(
     'conflict',
-    `Nothing was changed: what ${brought} has since been edited in ${listOf(plan.conflicts)}. ${command} --undo --force saves a snapshot of your files, then returns those that the ${command} wrote to what they were before it.`,
+    `Nothing was changed: what ${brought} has since been edited in ${listOf(plan.conflicts)}. forkmux ${command} --undo --force saves a snapshot of your files, then returns those that the ${command} wrote to what they were before it.`,
   );
 }
 

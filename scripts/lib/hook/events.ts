@@ -32,7 +32,10 @@ export async function runHook(
     return answer(protocol.block(text || 'Done.'));
   }
   if (event.kind === 'prompt') return beforePrompt(protocol, event);
-  if (event.kind === 'start') return atStart(agent, event);
+  if (event.kind !== 'start') return;
+  await atStart(agent, event);
+  const warning = await noticesFor(event);
+  if (warning) answer(protocol.pass({ context: '', warning }));
 }
 
 async function beforePrompt(protocol: HookProtocol, event: HookEvent): Promise<void> {

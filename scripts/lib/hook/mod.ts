@@ -63,7 +63,7 @@ async function passOn(agent: Agent, caller: Caller, events: ModEvent[]): Promise
     if (given.kind === 'state') continue;
     const event: HookEvent = { prompt: '', ...given, caller };
     if (event.kind === 'start') clearDeadClients();
-    if (event.kind === 'prompt') warning ??= await noticesFor(event);
+    if (event.kind === 'prompt' || event.kind === 'start') warning ??= await noticesFor(event);
     await (event.kind === 'start' ? atStart(agent, event) : startBackgroundWork(event));
   }
   const latest = events.findLast((event) => event.kind === 'state');

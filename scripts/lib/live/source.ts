@@ -12,6 +12,7 @@ import type {
   Transcript,
 } from '../conversation/model.ts';
 import { ForkmuxError } from '../system/errors.ts';
+import { shortPath } from '../system/paths.ts';
 import { poll } from '../system/wait.ts';
 import type { Pane } from '../tmux/panes.ts';
 import { ROOT_NAME } from '../tree/names.ts';
@@ -33,6 +34,8 @@ export interface Source {
   pane?: Pane;
   /** The front end's thread by which it was named. */
   thread?: Thread;
+  /** It is only a folder, which stands in for a parent, and has no model to tell. */
+  isFolder?: boolean;
 }
 
 export function ownSource(liveTree: LiveTree, caller: Caller): Source | undefined {
@@ -89,7 +92,8 @@ const FLUSH_MS = 1500;
 export const roomOf = ({ live }: Pick<Source, 'live'>): number =>
   live?.report ? MOD_ROOM : HOOK_ROOM;
 
-export const nameOf = ({ node }: Source): string => node?.name ?? ROOT_NAME;
+export const nameOf = ({ node, isFolder, cwd }: Source): string =>
+  isFolder ? shortPath(cwd) : (node?.name ?? ROOT_NAME);
 
 /** The conversation's id, after those that its node held before /clear or /resume. */
 export const idsOf = ({ id, node }: Pick<Source, 'id' | 'node'>): string[] => [

@@ -35,8 +35,9 @@ export async function performMerge(
   { turns, digest, by_fork }: { turns: Turn[]; digest: string; by_fork?: boolean },
 ): Promise<MergeRecord> {
   const plan = planned?.touched.length ? planned : undefined;
-  const snapshot = plan && (await snapshotBeforeWrite('merge', target, plan));
-  const letter = draft(target.id, digest);
+  const snapshot =
+    plan && (await snapshotBeforeWrite('merge', target.isFolder ? fork : target, plan));
+  const letter = target.isFolder ? undefined : draft(target.id, digest);
   const record = {
     ...recordOf(fork, target, turns),
     by_fork,
@@ -47,8 +48,10 @@ export async function performMerge(
   await write({
     ...{ what: `the merge of "${record.name}"`, plan, cwd: target.cwd, ledger: plan?.ledger },
     merges: { add: record },
-    checkpoint: plan && checkpointOf(target.id, plan.target, plan.result),
-    letters: [{ to: target.id, draft: letter }],
+    ...(letter && {
+      checkpoint: plan && checkpointOf(target.id, plan.target, plan.result),
+      letters: [{ to: target.id, draft: letter }],
+    }),
   });
   return record;
 }

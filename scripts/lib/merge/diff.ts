@@ -1,19 +1,20 @@
 import type { Caller } from '../conversation/caller.ts';
 import { conclusionOf, type Turn } from '../conversation/model.ts';
 import { type Changes, changesBetween, changesOver, patchBetween } from '../git/changes.ts';
-import { readLedger } from '../git/ledger.ts';
 import { sideAt } from '../git/sides.ts';
+import { ledgerFor } from '../git/work/landings.ts';
 import { refuseUnfinished, sharedWith, workSince } from '../git/work/work.ts';
 import { wayBackTo } from '../git/write/plan.ts';
 import { folderOf, refuseOtherRepository } from '../history/rewind.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
-import { nameOf, parentSource, type Source } from '../live/source.ts';
+import { nameOf, type Source } from '../live/source.ts';
 import { findPoint, overtakenNote } from '../resolve/point.ts';
 import { findSource, optionalSource } from '../resolve/resolve.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
 import { warn } from '../system/output.ts';
 import { lineage } from '../tree/tree.ts';
 import { divergence, type Own } from './divergence.ts';
+import { homeOf } from './home.ts';
 
 export interface DiffRequest {
   /** By default, the caller's own. */
@@ -72,7 +73,7 @@ export async function diff(request: DiffRequest, caller: Caller): Promise<Differ
   if (at !== undefined) return diffAt(liveTree, named, request, caller);
   const [a, b] =
     other === undefined
-      ? [here && here.id !== named.id ? here : parentSource(liveTree, named), named]
+      ? [here && here.id !== named.id ? here : homeOf(liveTree, named), named]
       : [named, await findSource(liveTree, other, caller, from)];
   if (a.id === b.id) {
     throw new ForkmuxError(
@@ -101,7 +102,7 @@ async function codeOf(
   direct: boolean,
   patch = false,
 ): Promise<Pick<Difference, 'changes' | 'same_folder' | 'direct' | 'patch'> & { own?: Changes[] }> {
-  const ledger = readLedger();
+  const ledger = await ledgerFor(a.cwd).then(() => ledgerFor(b.cwd));
   const [one, other] = await Promise.all([sideAt(a.cwd, ledger), sideAt(b.cwd, ledger)]);
   if (!one || one.common !== other?.common || one.root === other.root) {
     return {

@@ -16,6 +16,7 @@ import { planBranchMove } from '../git/write/branch.ts';
 import { refuseObstacles } from '../git/write/plan.ts';
 import { withWriter } from '../git/write/writer.ts';
 import { nameOf } from '../live/source.ts';
+import { optionalSource } from '../resolve/resolve.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
 import { saveFile } from '../system/files.ts';
 import { dataPath } from '../system/paths.ts';
@@ -27,6 +28,7 @@ import {
   masked,
   newsFor,
   notesOnWork,
+  type Pair,
   pairOf,
   recordOf,
   refuseMarkers,
@@ -66,7 +68,7 @@ export interface Landed {
 export async function land(request: LandRequest, caller: Caller): Promise<Landed> {
   if (request.message?.trim() === '')
     throw new UsageError('The message is empty. Give one, or leave -m out.');
-  const pair = await pairOf(request, caller);
+  const pair = await withAsker(await pairOf(request, caller), request.from, caller);
   const { liveTree, fork, parent } = pair;
   const { dryRun, branch: apart } = request;
   const name = nameOf(fork);
@@ -152,9 +154,16 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
       );
       const worktree = worktreeAt(own.root);
       const letters = [{ to: fork.id, draft: toFork }];
+      const tellParent = (text: string): string | undefined => {
+        if (parent.isFolder) return undefined;
+        letters.push({ to: parent.id, draft: draft(parent.id, text) });
+        return letters.at(-1)!.draft;
+      };
       const what = `the landing of "${name}"`;
       if (apart) {
-        const text = `The user put the work of the fork "${name}" into ${done}, with forkmux. This conversation's files have not changed.`;
+        tellParent(
+          `The user put the work of the fork "${name}" into ${done}, with forkmux. This conversation's files have not changed.`,
+        );
         await write({
           what,
           branch: {
@@ -169,7 +178,7 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
             tips: [],
             worktree: { ...worktree, branched: { name: branch, tree: plan.work.files.tree } },
           },
-          letters: [...letters, { to: parent.id, draft: draft(parent.id, text) }],
+          letters,
         });
         return { ...landed, commits };
       }
@@ -182,23 +191,42 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
         committed: done,
       });
       const move = await planBranchMove(other.repository, branch, to, `forkmux land ${name}`);
-      const letter = draft(parent.id, await forModel(digest, fork, parent));
+      const letter = tellParent(await forModel(digest, fork, parent));
       const theirs = plan.ledger.tips.find(({ root }) => root === own.root)!.version;
       for (const version of plan.ledger.versions) {
         if (version.id === plan.versions.after) Object.assign(version, onCommit(to));
         if (version.onto) version.onto = to;
       }
+      const landing = {
+        root: other.root,
+        ref: move.ref,
+        from: move.from,
+        to,
+        before: plan.versions.before,
+        landed: worktree?.landed,
+      };
+      const landings = [...(worktree?.landings ?? []), landing];
       await write({
         ...{ what, plan, cwd: parent.cwd, branch: move },
-        ledger: { ...plan.ledger, worktree: worktree && { ...worktree, landed: theirs } },
+        ledger: { ...plan.ledger, worktree: worktree && { ...worktree, landed: theirs, landings } },
         merges: { add: { ...recordOf(fork, parent, news.turns), kind: 'land', letter } },
-        checkpoint: checkpointOf(parent.id, { ...other.repository, head: to }, plan.result),
-        letters: [...letters, { to: parent.id, draft: letter }],
+        checkpoint: parent.isFolder
+          ? undefined
+          : checkpointOf(parent.id, { ...other.repository, head: to }, plan.result),
+        letters,
       });
       return { ...landed, commits };
     },
     { dryRun },
   );
+}
+
+/** Where a folder stands in for the parent, a conversation in it that asks is the one to tell. */
+async function withAsker(pair: Pair, from: string | undefined, caller: Caller): Promise<Pair> {
+  const { liveTree, parent } = pair;
+  const here = parent.isFolder && (await optionalSource(liveTree, from, caller));
+  const isThere = here && (await findRepository(here.cwd))?.root === parent.cwd;
+  return isThere ? { ...pair, parent: here } : pair;
 }
 
 interface Landing {
@@ -216,8 +244,8 @@ async function planLanding(
   name: string,
   request: LandRequest,
 ): Promise<Landing> {
-  const ledger = readLedger();
   const plan = await planFiles(own, other, name, request);
+  const ledger = readLedger();
   const work = await unlandedWork(own, other, ledger, {
     version: sharedWith(ledger, other, own),
     work: plan.work,

@@ -7,7 +7,7 @@ import { refuseUnfinished } from '../git/work/work.ts';
 import { refuseObstacles } from '../git/write/plan.ts';
 import { worktreeGone } from '../history/rewind.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
-import { idsOf, nameOf, parentSource, type Source, sourceOf } from '../live/source.ts';
+import { idsOf, nameOf, type Source, sourceOf } from '../live/source.ts';
 import { closable, type CloseRequest } from '../navigate/close.ts';
 import { findSource, optionalSource } from '../resolve/resolve.ts';
 import { codeOf, ForkmuxError } from '../system/errors.ts';
@@ -16,6 +16,7 @@ import { shortPath } from '../system/paths.ts';
 import { listOf, plural, shellLine } from '../system/text.ts';
 import { performMerge, withMergeLock } from './apply.ts';
 import { type Brought, digestOf, filesEdited } from './digest.ts';
+import { homeOf } from './home.ts';
 import { forModel, newsFor, notesOnWork, refuseMarkers } from './pair.ts';
 import { partOf, refuseIfIdle } from './part.ts';
 
@@ -35,7 +36,8 @@ export interface MergeRequest {
 export interface Merged {
   name: string;
   id: string;
-  into: { name: string; id: string; cwd: string };
+  /** `id` is null for a folder, where a conversation with no parent goes. */
+  into: { name: string; id: string | null; cwd: string };
   /** How many turns the digest covers. */
   turns: number;
   /** Null where the two share a folder or no repository. */
@@ -56,7 +58,7 @@ export async function merge(request: MergeRequest, caller: Caller): Promise<Merg
     name === undefined
       ? await findSource(liveTree, from, caller)
       : await findSource(liveTree, name, caller, from);
-  const target = name !== undefined && here ? here : parentSource(liveTree, fork);
+  const target = name !== undefined && here ? here : homeOf(liveTree, fork);
   if (fork.id === target.id) {
     throw new ForkmuxError(
       'same_conversation',
@@ -73,13 +75,11 @@ export async function mergeBeforeClose(
 ): Promise<Merged | undefined> {
   const liveTree = await loadLiveTree();
   const fork = sourceOf(liveTree, (await closable(liveTree, request, caller))[0]!);
-  return mergeInto(liveTree, fork, parentSource(liveTree, fork), {}, caller).catch(
-    (error: unknown) => {
-      if (codeOf(error) !== 'nothing_to_merge') throw error;
-      warn(`${nameOf(fork)} had nothing new to merge.`);
-      return undefined;
-    },
-  );
+  return mergeInto(liveTree, fork, homeOf(liveTree, fork), {}, caller).catch((error: unknown) => {
+    if (codeOf(error) !== 'nothing_to_merge') throw error;
+    warn(`${nameOf(fork)} had nothing new to merge.`);
+    return undefined;
+  });
 }
 
 export async function mergeInto(
@@ -108,9 +108,11 @@ export async function mergeInto(
       code === 'merged' ? planMerge(ours!.repository, theirs!, part) : undefined,
     ]);
     const { skippedLines } = news;
-    const turns = part
-      ? news.turns.filter(({ id }) => id === part.turn?.id && !part.paths)
-      : news.turns;
+    const turns = target.isFolder
+      ? []
+      : part
+        ? news.turns.filter(({ id }) => id === part.turn?.id && !part.paths)
+        : news.turns;
     const notes = notesOn(fork, code, plan, skippedLines, caller);
     // The parent of a fork made by `to` is the past conversation, not where the user came from.
     if (!target.live && target.id === fork.node?.parent && fork.node.came_from) {
@@ -147,7 +149,7 @@ export async function mergeInto(
     return {
       name: nameOf(fork),
       id: fork.id,
-      into: { name: nameOf(target), id: target.id, cwd: target.cwd },
+      into: { name: nameOf(target), id: target.isFolder ? null : target.id, cwd: target.cwd },
       turns: turns.length,
       changes: plan?.changes ?? null,
       conflicts,
@@ -191,7 +193,10 @@ function refuseIfBlocked(plan: MergePlan, name: string, request: MergeRequest): 
 
 function nothingNew(fork: Source, mergedBefore: boolean, notes: string[]): ForkmuxError {
   const since = mergedBefore ? 'it was last merged' : 'the two parted';
-  const message = `There is nothing to merge: "${nameOf(fork)}" has no turns or changes since ${since}. Merge it once it has done some work.`;
+  const cure = mergedBefore
+    ? 'If you have thrown that merge away since, run forkmux merge --undo and merge again.'
+    : 'Merge it once it has done some work.';
+  const message = `There is nothing to merge: "${nameOf(fork)}" has no turns or changes since ${since}. ${cure}`;
   return new ForkmuxError('nothing_to_merge', [message, ...notes].join('\n'));
 }
 

@@ -7,7 +7,7 @@ import { type Side, sideAt } from '../git/sides.ts';
 import { refuseUnfinished, startOf, type Work, workSince } from '../git/work/work.ts';
 import { worktreeGone } from '../history/rewind.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
-import { idsOf, nameOf, parentSource, type Source } from '../live/source.ts';
+import { idsOf, nameOf, type Source } from '../live/source.ts';
 import { isInTurn } from '../resolve/point.ts';
 import { findSource } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
@@ -15,6 +15,7 @@ import { newId } from '../system/store.ts';
 import { listOf } from '../system/text.ts';
 import type { Tree } from '../tree/tree.ts';
 import { divergence, type Own } from './divergence.ts';
+import { homeOf } from './home.ts';
 
 /** A fork and its parent. */
 export interface Pair {
@@ -32,7 +33,7 @@ export async function pairOf(
   const fork = await (name === undefined
     ? findSource(liveTree, from, caller)
     : findSource(liveTree, name, caller, from));
-  return { liveTree, fork, parent: parentSource(liveTree, fork) };
+  return { liveTree, fork, parent: homeOf(liveTree, fork) };
 }
 
 /** Their folders, if these are two of one repository, both there and neither in the middle of something. */

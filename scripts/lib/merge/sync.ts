@@ -1,14 +1,7 @@
 import type { Caller } from '../conversation/caller.ts';
 import { draft } from '../conversation/inbox.ts';
 import { type Changes, pathsOf } from '../git/changes.ts';
-import {
-  type LedgerChange,
-  newVersion,
-  onCommit,
-  readLedger,
-  tipOf,
-  worktreeAt,
-} from '../git/ledger.ts';
+import { type LedgerChange, newVersion, onCommit, tipOf, worktreeAt } from '../git/ledger.ts';
 import { planTaking } from '../git/merge.ts';
 import { checkpointOf } from '../git/record.ts';
 import { findRepository } from '../git/repository.ts';
@@ -17,6 +10,7 @@ import { withShadowObjects } from '../git/shadow/shadow.ts';
 import { filesOf, type Side } from '../git/sides.ts';
 import { mergeFavouringOurs } from '../git/three-way.ts';
 import { branchOf } from '../git/work/commits.ts';
+import { ledgerFor } from '../git/work/landings.ts';
 import { makeCommits, planReplay, type Replay } from '../git/work/replay.ts';
 import { sharedWith, workSince } from '../git/work/work.ts';
 import { type BranchMove, planBranchMove } from '../git/write/branch.ts';
@@ -142,7 +136,7 @@ async function planSync(
   name: string,
   request: SyncRequest,
 ): Promise<SyncPlan> {
-  const ledger = readLedger();
+  const ledger = await ledgerFor(own.root);
   const version = sharedWith(ledger, other, own);
   const [work, now] = await Promise.all([workSince(version, own, other, ledger), filesOf(other)]);
   const { base, onDisk } = work;
@@ -198,6 +192,7 @@ async function planSync(
           head: other.head,
           base: undefined,
           landed: undefined,
+          landings: undefined,
         },
       };
     },

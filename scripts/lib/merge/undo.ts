@@ -8,10 +8,12 @@ import { type Side, sideAt } from '../git/sides.ts';
 import { refuseBlockedUndo, worktreeGone } from '../history/rewind.ts';
 import { snapshotBeforeWrite } from '../history/snapshot.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
-import { idsOf, nameOf, parentSource, type Source } from '../live/source.ts';
+import { holderOf } from '../live/reconcile.ts';
+import { idsOf, knownSource, nameOf, type Source } from '../live/source.ts';
 import { findId, findSource, optionalSource } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { withMergeLock } from './apply.ts';
+import { folderId, homeOf } from './home.ts';
 import type { MergeRequest } from './merge.ts';
 
 export interface UndoRequest extends Omit<MergeRequest, 'conflicts'> {
@@ -35,14 +37,15 @@ export async function undoMerge(request: UndoRequest, caller: Caller): Promise<U
   // The records outlive a fork, so its name is enough.
   const id = fork && (await findId(fork, caller).catch(() => fork));
   return withMergeLock(target, side, request.dryRun, async (write) => {
-    const record = lastMerge(target, fork, id);
+    const record = lastMerge(liveTree, target, fork, id);
     const { name, into, letter } = record;
-    const attempts = attemptsAt(record);
+    const attempts = target.isFolder ? [record] : attemptsAt(record);
     const plan = await planFor(attempts, target, side, request.force);
     const undone = { name, changes: plan?.changes ?? null, snapshot: null };
     if (request.dryRun) return undone;
 
-    const snapshot = plan && request.force ? await snapshotBeforeWrite('undo', target, plan) : null;
+    const owner = (target.isFolder && knownSource(liveTree, record.from)) || target;
+    const snapshot = plan && request.force ? await snapshotBeforeWrite('undo', owner, plan) : null;
     const text = `The user undid the merge of the fork "${name}": its changes are no longer in this conversation's files.`;
     const to = letter && isWaiting(into, letter) ? into : target.id;
     await write({
@@ -53,7 +56,8 @@ export async function undoMerge(request: UndoRequest, caller: Caller): Promise<U
         ledger: plan?.ledger,
       },
       merges: { remove: attempts.map((attempt) => attempt.id) },
-      checkpoint: plan && checkpointOf(target.id, plan.target, plan.result),
+      checkpoint:
+        plan && !target.isFolder ? checkpointOf(target.id, plan.target, plan.result) : undefined,
       letters: letter ? [{ to, draft: draft(to, text), cancels: letter }] : [],
     });
     return { ...undone, snapshot };
@@ -72,30 +76,39 @@ async function targetOf(
       (merge) => ids.includes(merge.into) || (merge.by_fork && ids.includes(merge.from)),
     );
     const wentOut = name === undefined && last && !ids.includes(last.into);
-    return wentOut ? { target: parentSource(liveTree, here), fork: last.name } : { target: here };
+    return wentOut ? { target: homeOf(liveTree, here), fork: last.from } : { target: here };
   }
   if (name !== undefined)
-    return { target: parentSource(liveTree, await findSource(liveTree, name, caller, from)) };
+    return { target: homeOf(liveTree, await findSource(liveTree, name, caller, from)) };
   // In a plain shell, the folder says which merge is meant.
   const last = readMerges().findLast(({ cwd }) => cwd === caller.cwd);
+  if (last?.into === folderId(caller.cwd))
+    return { target: homeOf(liveTree, await findSource(liveTree, last.from, caller)) };
   return { target: await findSource(liveTree, last?.into, caller) };
 }
 
-function lastMerge(target: Source, name?: string, id?: string): MergeRecord {
-  const record = readMerges().findLast(({ into }) => idsOf(target).includes(into));
-  if (!record) {
+function lastMerge({ tree }: LiveTree, target: Source, name?: string, id?: string): MergeRecord {
+  const stored = readMerges().findLast(({ into }) => idsOf(target).includes(into));
+  if (!stored) {
     throw new ForkmuxError(
       'nothing_to_undo',
       `Nothing has been merged into "${nameOf(target)}". Run this where the merge was made, or name that conversation with --from.`,
     );
   }
+  const node = holderOf(tree, stored.from);
+  const record = { ...stored, name: node?.name ?? stored.name };
   if (record.kind) {
     throw new ForkmuxError(
       'not_undoable',
       `The last thing to come into "${nameOf(target)}" was a ${record.kind === 'land' ? `landing of "${record.name}"` : 'sync'}, which moved its branch. git revert or git reset takes commits back, and forkmux rewind the files.`,
     );
   }
-  if (name === undefined || name.normalize() === record.name || id === record.from) return record;
+  if (
+    name === undefined ||
+    name.normalize() === record.name ||
+    [record.from, node?.id].includes(id ?? name)
+  )
+    return record;
   throw new ForkmuxError(
     'not_last_merge',
     `The last merge was of "${record.name}", not "${name}". Undo that one first.`,

@@ -22,7 +22,7 @@ export async function addWork(
   views: (NodeView & WorkView)[],
   { wait = true } = {},
 ): Promise<void> {
-  const forks = views.filter(({ parent, id }) => parent && tree.has(id));
+  const forks = views.filter(({ parent, id }) => tree.has(id) && (parent || tree.get(id)!.tag));
   const readAll = (read = factReader()): Partial<Facts>[] =>
     forks.map(({ id }) => read(tree.get(id)!));
   let facts = readAll();

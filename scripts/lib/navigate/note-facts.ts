@@ -1,6 +1,7 @@
 import { readConversation } from '../agents/read.ts';
 import { agentOf } from '../agents/registry.ts';
 import { summaryOf } from '../git/work/summary.ts';
+import { ownWorktree } from '../git/worktree/owner.ts';
 import { poll } from '../system/wait.ts';
 import { dropFact, factReader, isOutOfDate, noteFact, noteTask } from '../tree/facts.ts';
 import { readTree } from '../tree/file.ts';
@@ -13,7 +14,7 @@ export async function noteFactsAfterTurn(id: string, recorded: string | undefine
   if (!node) return;
   const factsOf = factReader();
   if (node.parent && !factsOf(node).task) await findTask(node);
-  if (node.parent) await noteWork(node, (root) => root === recorded);
+  if (node.parent || ownWorktree(node)) await noteWork(node, (root) => root === recorded);
   for (const child of node.children
     .map((each) => tree.get(each)!)
     .filter(({ closed_at }) => !closed_at)) {

@@ -13,7 +13,7 @@ import type { Place } from '../tmux/open.ts';
 import type { Pane } from '../tmux/panes.ts';
 import { freeName } from '../tree/names.ts';
 import type { Node } from '../tree/node.ts';
-import { family, rekey } from '../tree/tree.ts';
+import { family, rekey, renameNode } from '../tree/tree.ts';
 
 class FolderGone extends ForkmuxError {
   constructor(readonly node: Node) {
@@ -76,8 +76,8 @@ export async function reopen(
   const others = family(liveTree.tree, node).filter(
     (other) => other !== node && isOpen(liveTree, other),
   );
-  if (node.parent)
-    node.name = freeName(name, (name) => others.some((other) => other.name === name));
+  const isTaken = (name: string): boolean => others.some((other) => other.name === name);
+  if (node.parent && isTaken(name)) renameNode(node, freeName(name, isTaken));
   const pane = await launchNode(liveTree.tree, node, { place, launch, env });
   liveTree.panes.push(pane);
   return pane;

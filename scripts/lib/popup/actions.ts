@@ -154,7 +154,9 @@ export async function askToMerge(popup: Popup, item: Item): Promise<void> {
   ];
   confirm(popup, question.join('\n'), 'merge', 'Merging…', async () => {
     // A conflict that has come up since the question is refused, since the user did not agree to it.
-    popup.say(mergedText(await merge({ from, conflicts: conflicts.length > 0 }, caller), style));
+    popup.say(
+      mergedText(await merge({ from, conflicts: conflicts.length > 0 }, caller), style, String),
+    );
   });
 }
 

@@ -48,9 +48,12 @@ export async function findSnapshot(
   const found = near.length > 0 ? near : named(readSnapshots());
   if (found.length === 1) return found[0]!;
   if (found.length === 0) {
+    const isFork = [...liveTree.tree.values()].some(({ name }) => name === ref.normalize());
     throw new ForkmuxError(
       'unknown_snapshot',
-      `No snapshot is named "${oneLine(ref)}". forkmux snapshots --all lists them.`,
+      isFork
+        ? `"${ref}" is a fork, not a snapshot. forkmux checkout ${ref} goes there, forkmux diff ${ref} shows its work, and forkmux merge ${ref} brings that here.`
+        : `No snapshot is named "${oneLine(ref)}". forkmux snapshots --all lists them.`,
     );
   }
   const lines = found

@@ -5,17 +5,24 @@ import { harmless, listOf, oneLine, plural } from '../system/text.ts';
 import { fileLines, totalsOf } from './code-changes.ts';
 import type { Style } from './style.ts';
 
-export function mergedText(merged: Merged, style: Style, dryRun = false): string {
+type Say = (hint: string) => string;
+
+export function mergedText(merged: Merged, style: Style, say: Say, dryRun = false): string {
   const { changes, conflicts, turns, notes } = merged;
   const [name, into] = [merged.name, merged.into.name].map(harmless);
-  const brought = [plural(turns, 'turn'), ...(changes ? [totalsOf(changes, style)] : [])];
-  const next = `The model of ${into} gets a digest with its next prompt. forkmux merge --undo takes the merge back.`;
+  const isTold = merged.into.id !== null;
+  const brought = [
+    ...(isTold ? [plural(turns, 'turn')] : []),
+    ...(changes ? [totalsOf(changes, style)] : []),
+  ];
+  const told = isTold ? `The model of ${into} gets a digest with its next prompt. ` : '';
   return [
     `${dryRun ? 'Would merge' : 'Merged'} ${style.bold(name!)} into ${into}: ${brought.join(', ')}.`,
     ...(changes ? fileLines(changes, style) : []),
     ...(conflicts.length > 0 ? [style.red(`Resolve the conflicts in: ${listOf(conflicts)}`)] : []),
-    ...notes.map((note) => style.yellow(harmless(note))),
-    dryRun ? `\n${harmless(merged.digest)}` : style.dim(next),
+    ...notes.map((note) => style.yellow(say(harmless(note)))),
+    ...(dryRun && isTold ? [`\n${harmless(merged.digest)}`] : []),
+    ...(dryRun ? [] : [style.dim(told + say('forkmux merge --undo takes the merge back.'))]),
   ].join('\n');
 }
 
@@ -32,7 +39,7 @@ export function undoneText(
   ].join('\n');
 }
 
-export function landedText(landed: Landed, style: Style, dryRun = false): string {
+export function landedText(landed: Landed, style: Style, say: Say, dryRun = false): string {
   const { name, branch, commits, subjects, changes, commands, notes } = landed;
   const totals = changes ? `, ${totalsOf(changes, style)}` : '';
   return [
@@ -40,7 +47,7 @@ export function landedText(landed: Landed, style: Style, dryRun = false): string
     ...subjects.map(
       (subject, at) => `  ${style.cyan(commits[at]?.slice(0, 7) ?? '+')}  ${oneLine(subject)}`,
     ),
-    ...notes.map((note) => style.yellow(harmless(note))),
+    ...notes.map((note) => style.yellow(say(harmless(note)))),
     ...(commands.length > 0
       ? ['To push it and open a pull request:', ...commands.map((line) => `  ${harmless(line)}`)]
       : []),

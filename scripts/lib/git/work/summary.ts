@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readText } from '../../system/files.ts';
 import { type Facts, stampOf } from '../../tree/facts.ts';
 import { changesBetween } from '../changes.ts';
-import { readLedger, worktreeAt } from '../ledger.ts';
+import { worktreeAt } from '../ledger.ts';
 import { mergeStore } from '../merges.ts';
 import { findRepository, type Repository } from '../repository.ts';
 import { rewindStore } from '../rewinds.ts';
@@ -11,6 +11,7 @@ import { filledFrom } from '../shadow/edits.ts';
 import { unseenFor } from '../shadow/files.ts';
 import { filesOf, type Side, sideAt } from '../sides.ts';
 import { countAhead } from './commits.ts';
+import { ledgerFor } from './landings.ts';
 import { lackedBy, originOf, sharedWith, startOf, unfinishedAt, workSince } from './work.ts';
 
 /** Enough to warn of two forks in one file, and few enough to read for every listing. */
@@ -24,7 +25,7 @@ export async function summaryOf(
   cwd: string,
   isKnown: (root: string) => boolean,
 ): Promise<Facts['work'] | undefined> {
-  const ledger = readLedger();
+  const ledger = await ledgerFor(cwd);
   const worktree = worktreeAt(cwd, ledger);
   const [own, other] = worktree
     ? await Promise.all([sideAt(cwd, ledger), originOf(worktree, ledger)])

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import * as v from 'valibot';
 import { readLedger, updateWorktree, versionOf, type Worktree, worktreeAt } from '../ledger.ts';
 import { type Outcome, tryInGitFolder } from '../run.ts';
@@ -28,7 +27,7 @@ export async function discardWorktree({ path, aside, discarded }: Discard): Prom
   const worktree = worktreeAt(path);
   // The removal was cut short before it began, and the worktree may have been used since.
   if (!worktree || existsSync(path)) return;
-  for (const each of aside) moveInto(join(trashOf(path), each), join(asideOf(path), each));
+  for (const each of aside) moveInto(trashOf(path), asideOf(path), each);
   await deleteFolder(worktree);
   rmSync(trashOf(path), { recursive: true, force: true, maxRetries: 3 });
   await deleteIdleBranch(worktree);

@@ -1,6 +1,14 @@
-import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { filesUnder, makeFolder, namesIn, unlessMissing } from '../../system/files.ts';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { filesUnder, makeFolder, unlessMissing } from '../../system/files.ts';
 import { isLinkedFolder, statOf } from '../disk.ts';
 
 /** Past this, an ignored file or folder is taken for dependencies or build output. */
@@ -50,16 +58,31 @@ function isSameIn(one: string, other: string, path: string): boolean {
 /** Where what no tree holds of a removed worktree waits. No fork's name has a tilde. */
 export const asideOf = (worktree: string): string => `${worktree}~ignored`;
 
-/** Moves a file or folder. File by file, so that it joins a folder that is there, and each counts as new. */
-export function moveInto(from: string, to: string): void {
+/**
+ * Moves a path from one folder to another. File by file, so that it joins a folder that is there, and
+ * each counts as new.
+ */
+export function moveInto(from: string, to: string, path = ''): void {
+  if (!existsSync(from)) return;
+  move(Buffer.from(from), Buffer.from(makeFolder(to)), path.split('/').filter(Boolean));
+}
+
+/** Names are bytes here, since one that is not UTF-8 cannot be spelled as text. */
+function move(from: Buffer, to: Buffer, [part, ...rest]: string[]): void {
   const stats = unlessMissing(() => lstatSync(from));
-  if (!stats) return;
-  makeFolder(dirname(to));
-  if (!stats.isDirectory()) return renameSync(from, to);
+  if (stats && !stats.isDirectory() && !part) renameSync(from, to);
+  if (!stats?.isDirectory()) return;
   if (unlessMissing(() => lstatSync(to))?.isDirectory() === false) rmSync(to);
   mkdirSync(to, { recursive: true, mode: stats.mode | 0o700 });
-  for (const name of namesIn(from)) moveInto(join(from, name), join(to, name));
+  const names =
+    part && !part.includes('\ufffd')
+      ? [Buffer.from(part)]
+      : readdirSync(from, 'buffer').filter((name) => !part || String(name) === part);
+  for (const name of names) move(below(from, name), below(to, name), rest);
 }
+
+const below = (folder: Buffer, name: Buffer): Buffer =>
+  Buffer.concat([folder, Buffer.from('/'), name]);
 
 export function takeBackIgnored(worktree: string): void {
   moveInto(asideOf(worktree), worktree);

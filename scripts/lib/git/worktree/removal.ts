@@ -17,6 +17,7 @@ import { type Repository, unpin } from '../repository.ts';
 import { git, tryInGitFolder } from '../run.ts';
 import { type Files, leftOutOf, unseenFor } from '../shadow/files.ts';
 import { sideAt } from '../sides.ts';
+import { ledgerFor } from '../work/landings.ts';
 import { lackedBy, originOf, unfinishedAt, workSince } from '../work/work.ts';
 import { withWriter } from '../write/writer.ts';
 import { trashOf } from './discard.ts';
@@ -40,16 +41,15 @@ export interface WorktreeContents {
   commits?: Pick<Version, 'commit' | 'foundation'>;
 }
 
+const ADRIFT = '(commits on no branch)';
 const NOTHING = { unmerged: [], ignored: [], outside: [] };
 
-export async function contentsOf(
-  worktree: Worktree,
-  ledger = readLedger(),
-): Promise<WorktreeContents> {
+export async function contentsOf(worktree: Worktree): Promise<WorktreeContents> {
   const { path, origin, ready_at } = worktree;
   // No agent starts in a worktree before it is ready.
   if (worktree.scratch || (!ready_at && existsSync(path))) return NOTHING;
   try {
+    const ledger = await ledgerFor(path);
     const side = await sideAt(path, ledger);
     if (!side && !existsSync(path)) return NOTHING;
     // git worktree move has made it the user's own.
@@ -65,9 +65,7 @@ export async function contentsOf(
 
     const ignored = ignoredSince(path, unseenFor(onDisk, 'ignored'), Date.parse(ready_at!), origin);
     const outside = [...leftOutOf(onDisk), ...(await changedSubmodules(side, onDisk))];
-    const adrift = (await hasCommitsAdrift(worktree, side.repository))
-      ? ['(commits on no branch)']
-      : [];
+    const adrift = (await hasCommitsAdrift(worktree, side.repository)) ? [ADRIFT] : [];
     const unfinished = await unfinishedAt(side);
     if (unfinished) adrift.push(`(in the middle of ${unfinished})`);
     const unmerged = [...changed, ...outside, ...ignored.flatMap(({ named }) => named), ...adrift];
@@ -79,7 +77,7 @@ export async function contentsOf(
 
 export interface Removal extends WorktreeContents {
   removed: boolean;
-  /** Its branch stays, as it has commits of its own. */
+  /** The branch that stays, as it has commits of its own. */
   keptBranch?: string;
   /** Where what no tree holds was put aside. */
   asideIn?: string;
@@ -95,17 +93,19 @@ export function removeWorktree(
   { keepLarge = false } = {},
 ): Promise<Removal> {
   return withWriter(common, async (write) => {
-    const ledger = readLedger();
-    const worktree = worktreeAt(path, ledger)!;
-    const contents = await contentsOf(worktree, ledger);
+    const worktree = worktreeAt(path)!;
+    const contents = await contentsOf(worktree);
     if (!(await allow(contents))) return { ...contents, removed: false };
     await refuseIfLocked(worktree);
 
     const { files, ignored, outside, unmerged } = contents;
-    const last = files && newVersion(files, [tipOf(ledger, path)], contents.commits);
+    const last = files && newVersion(files, [tipOf(readLedger(), path)], contents.commits);
     const kept = ignored.filter(({ large }) => keepLarge || !large).map((entry) => entry.path);
     // A folder that could not be read may hold anything.
     const aside = files || unmerged.length === 0 ? [...kept, ...outside] : [''];
+    const rescued = unmerged.includes(ADRIFT)
+      ? await branchAt(worktree, contents.commits!.commit!)
+      : undefined;
     await write({
       what: `the removal of "${name}"`,
       ledger: last && { versions: [last], tips: [{ root: path, version: last.id }] },
@@ -123,7 +123,7 @@ export function removeWorktree(
     return {
       ...contents,
       removed: true,
-      keptBranch: branch.status === 0 ? worktree.branch : undefined,
+      keptBranch: rescued ?? (branch.status === 0 ? worktree.branch : undefined),
       asideIn: aside.length > 0 ? asideOf(path) : undefined,
     };
   });
@@ -175,6 +175,13 @@ async function hasCommitsAdrift(worktree: Worktree, { root, head }: Repository):
   return Boolean(
     await git(root, ['rev-list', '-1', head, '--not', '--branches', '--tags', '--remotes']),
   );
+}
+
+/** Only the worktree's HEAD keeps commits that are on no branch from git's clean-up. */
+async function branchAt({ path, branch }: Worktree, commit: string): Promise<string> {
+  const name = `${branch}-${commit.slice(0, 12)}`;
+  await git(path, ['update-ref', `refs/heads/${name}`, commit, '']);
+  return name;
 }
 
 async function refuseIfLocked({ path, common }: Worktree): Promise<void> {
