@@ -21,6 +21,9 @@ export interface BranchMove {
   index: string[];
 }
 
+/** git matches each named path against every file, so past this it is quicker to look at them all. */
+const MOST_NAMED = 100;
+
 const text = v.string();
 
 export const BRANCH_MOVE = v.object({
@@ -90,5 +93,14 @@ export async function moveBranch({
   await git(root, ['update-index', '-z', '--index-info'], { paths: index });
   if (existsSync(join(repository.gitDir, 'info/sparse-checkout')))
     await tryGit(root, ['sparse-checkout', 'reapply']);
+  await refreshIndex(root, index);
   return true;
+}
+
+/** The new entries lack their files' times, so commands such as `git reset --keep` take them for edited. */
+async function refreshIndex(root: string, lines: string[]): Promise<void> {
+  const paths = lines.flatMap((line) => line.match(/^1\d+ [^\t]+\t(.+)/s)?.[1] ?? []);
+  if (paths.length > MOST_NAMED) await tryGit(root, ['update-index', '-q', '--refresh']);
+  else if (paths.length > 0)
+    await tryGit(root, ['add', '--refresh', '--', ...paths.map((path) => `:(literal)${path}`)]);
 }
