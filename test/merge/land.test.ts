@@ -76,15 +76,30 @@ test(
 test(
   'a landing that git reset has taken back is unmerged again, but not one that was amended',
   inSandbox(async (box) => {
-    const { repo, job } = await scene(box);
+    const { repo, parent, job } = await scene(box);
     job.write({ first: '1' });
     await box.json(['land', 'job']);
     repo.git('commit', '-q', '--amend', '-m', 'reworded');
     repo.write({ first: 'edited since' }).git('commit', '-qm', 'later', 'first');
     job.write({ second: '2' });
     await box.json(['land', 'job']);
-    repo.git('reset', '-q', '--keep', 'HEAD~');
+    const other = await box.json([
+      'that',
+      'other',
+      '--worktree',
+      '--base',
+      'HEAD~',
+      ...parent.from,
+    ]);
+    folderAt(other.cwd).write({ third: '3' });
+    await box.json(['land', 'other']);
+    repo.git('reset', '-q', '--keep', 'HEAD~2');
+    await box.json(['off', 'other']);
     assert.is(await stateOf(box), 'unmerged');
+    assert.equal(
+      (await box.json(['gc'])).map(({ unmerged }) => unmerged),
+      [['second'], ['third']],
+    );
     await box.json(['land', 'job', '-m', 'again']);
     assert.equal(
       [logOf(repo, 'HEAD~..'), repo.read('first')],

@@ -4,14 +4,16 @@ import {
   type Ledger,
   readLedger,
   returnTo,
+  tipOf,
   updateLedger,
+  versionHistory,
   type Worktree,
   worktreeAt,
 } from '../ledger.ts';
 import { emptyTree } from '../repository.ts';
-import { tryInGitFolder } from '../run.ts';
-import { editsBetween } from '../shadow/trees.ts';
+import { git, tryInGitFolder } from '../run.ts';
 import { repositoryOf } from '../sides.ts';
+import { mergeFavouringOurs } from '../three-way.ts';
 
 /** The ledger, once the landings of that folder's work that git has taken back no longer count. */
 export async function ledgerFor(cwd: string): Promise<Ledger> {
@@ -22,8 +24,12 @@ export async function ledgerFor(cwd: string): Promise<Ledger> {
   await updateLedger((stored) => {
     const now = worktreeAt(cwd, stored);
     if (now?.landings?.at(-1)?.before !== last.before) return;
+    // An earlier landing that went with it may have taken the history further back already.
+    const isHeld = versionHistory(stored, tipOf(stored, last.root)).some(
+      ({ id }) => id === last.before,
+    );
     applyChange(stored, {
-      ...returnTo(stored, last.root, last.before),
+      ...(isHeld ? returnTo(stored, last.root, last.before) : { versions: [], tips: [] }),
       worktree: { ...now, landed: last.landed, landings: now.landings.slice(0, -1) },
     });
   });
@@ -40,11 +46,7 @@ async function isTakenBack(worktree: Worktree, { ref, from, to }: Landing): Prom
   ]);
   const root = status === 1 && (await repositoryOf(worktree))?.root;
   if (!root) return false;
-  const start = from ?? (await emptyTree(root));
-  const [landed, since] = await Promise.all([
-    editsBetween(root, start, to),
-    editsBetween(root, start, ref),
-  ]);
-  const changed = new Set(since.map(({ path }) => path));
-  return landed.some(({ path }) => !changed.has(path));
+  const trees = [from ?? (await emptyTree(root)), ref, to].map((each) => `${each}^{tree}`);
+  const [before, now, landed] = (await git(root, ['rev-parse', ...trees])).split('\n');
+  return (await mergeFavouringOurs(root, before!, now!, landed!)).result !== now;
 }
