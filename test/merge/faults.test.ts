@@ -163,6 +163,7 @@ test(
           merged = repo.read('big') !== null;
           assert.equal(repo.files(), merged ? { ...MERGED, big } : mine);
           if (exitCode !== 0) assert.match(stderr, 'The disk is full');
+          assert.ok(refusals < 40, 'the room that is freed does not go to the failed tries');
           fs.truncateSync(filler, fs.statSync(filler).size - 32_768);
         }
         assert.ok(refusals > 3);

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { ForkmuxError } from '../system/errors.ts';
+import { bestEffort, ForkmuxError } from '../system/errors.ts';
+import { filesUnder } from '../system/files.ts';
+import { dataPath, isWithin } from '../system/paths.ts';
 import { oneLine } from '../system/text.ts';
 
 /** Where git runs: a folder, or one with variables and settings that aim git elsewhere. */
@@ -38,6 +40,8 @@ const OVERRIDES = [
 /** Set where a git hook or alias started us. They would aim every step at that repository. */
 const REDIRECTS =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|\w*OBJECT_DIRECTOR\w+|\w+_PATHSPECS)$/;
+
+const DISK_FULL = /No space left on device|Out of diskspace/;
 
 /** Runs git and gives its output, less the last line break. */
 export async function git(place: GitPlace, args: string[], options?: GitOptions): Promise<string> {
@@ -101,9 +105,20 @@ export function startGit(
   child.stderr!.setEncoding('utf8').on('data', (text: string) => (errors += text));
   const ended = new Promise<Omit<Outcome, 'output'>>((resolve) => {
     child.on('error', ({ message }) => resolve({ status: 127, errors: message }));
-    child.on('close', (status) => resolve({ status, errors }));
+    child.on('close', (status) => {
+      if (DISK_FULL.test(errors)) bestEffort(() => removeHalfWritten(aim));
+      resolve({ status, errors });
+    });
   });
   return { stdout: child.stdout!, ended };
+}
+
+/** git leaves the objects that it could not finish, so each new try would take up what room was freed. */
+function removeHalfWritten({ GIT_DIR = '/', GIT_OBJECT_DIRECTORY }: Variables = {}): void {
+  const objects = GIT_OBJECT_DIRECTORY ?? join(GIT_DIR, 'objects');
+  if (!isWithin(dataPath('shadows'), objects)) return;
+  for (const path of filesUnder(objects, ''))
+    if (basename(path).startsWith('tmp_')) rmSync(join(objects, path), { force: true });
 }
 
 /** For steps that need no working folder, and must work once it is gone. */
@@ -120,7 +135,7 @@ export function gitFailure(
 ): ForkmuxError {
   const step = args.find((word) => /^[a-z][a-z-]+$/.test(word));
   const failure = `git ${step} failed in ${typeof place === 'string' ? place : place.cwd}: ${oneLine(errors, 600)}`;
-  return /No space left on device|Out of diskspace/.test(errors)
+  return DISK_FULL.test(errors)
     ? new ForkmuxError('ENOSPC', failure)
     : new ForkmuxError('git_failed', `${failure} Put that right, then try again.`);
 }
