@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { readText } from '../../scripts/lib/system/files.ts';
 import { projectScene, worktreeFork, write } from '../support/editing.ts';
 import { until } from '../support/poll.ts';
 import { folderAt, lines, repositoryAt } from '../support/repository.ts';
 import { inSandbox } from '../support/sandbox.ts';
 import { nodeNamed, paneNamed, rewindTo } from '../support/scene.ts';
 import { pastConversation, standIn } from '../support/stand-in.ts';
-import { talk } from '../support/talk.ts';
+import { dataOf, talk } from '../support/talk.ts';
 
 const listed = (box, count) =>
   until(async () => {
@@ -73,11 +74,34 @@ test(
 );
 
 test(
+  "a correction's snapshot lacks the reply's edits, though the turn before was saved after them",
+  inSandbox(async (box) => {
+    const repo = repositoryAt(box.project, { a: 'good' });
+    const { say, reply, event, from } = talk(box);
+    await event('start');
+    say('hello');
+    reply('hi');
+    const at = Date.now();
+    say('undo that');
+    await until(() => fs.statSync(repo.write({ a: 'later' }).path('a')).ctimeMs > at + 5);
+    await event('stop', { at: at - 1 });
+    await event('prompt', { at, prompt: 'undo that' });
+    const [{ name }] = await listed(box, 1);
+    await box.json(['rewind', name, ...from]);
+    assert.is(repo.read('a'), 'good');
+  }),
+);
+
+test(
   'autoSnapshot can be off or on for every turn, and a snapshot follows /rewind',
   inSandbox(async (box) => {
-    const configure = (autoSnapshot) => box.write('.config/forkmux/config.json', { autoSnapshot });
+    const configure = (autoSnapshot) =>
+      box.write('.config/forkmux/config.json', { autoSnapshot, checkpoints: { enabled: true } });
     configure(false);
     const { parent } = await projectScene(box);
+    // The first prompt's worker must have read the setting before it changes.
+    const checkpoints = dataOf(box, 'checkpoints', `${parent.session().sessionId}.json`);
+    await until(() => readText(checkpoints)?.includes('"prompt"'));
     await talk(box).turn('undo that');
     configure('every-turn');
     await parent.ask('carry on');

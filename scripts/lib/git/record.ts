@@ -19,7 +19,9 @@ export function recordCheckpoint(
 ): Promise<Checkpoint> {
   return withShadow(shadowPath(repository.common), async () => {
     const others = readCheckpoints(conversation).filter(({ root }) => root === repository.root);
-    const last = others.findLast((each) => each.at <= at) ?? lastSeen(repository, at);
+    // An earlier one that was saved late may already hold what came after this event.
+    const last =
+      others.findLast((each) => each.at <= at && each.changed_at <= at) ?? lastSeen(repository, at);
     // One that got in first, for a later event, is nearer to this one than the disk now is.
     const seen =
       others.find((each) => each.at > at && each.event !== 'write') ?? (await capture(repository));
