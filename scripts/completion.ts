@@ -9,6 +9,7 @@ export default defineCommand<{ shell: Shell; words: string[]; complete?: boolean
   summary: "Print a shell's completion script",
   details: 'It completes commands, options, and the names of forks, snapshots and settings.',
   group: 'Set-up',
+  quotes: true,
   arguments: [
     { usage: '<shell>', description: 'the shell', choices: SHELLS },
     { usage: '[words...]', description: 'with --complete, a command line up to the cursor' },

@@ -23,6 +23,7 @@ export default defineCommand<ConfigInput>({
   details:
     "A flag beats the environment, which beats config.json, which beats the older tools' files. show says where each value comes from.",
   group: 'Set-up',
+  quotes: true,
   arguments: [
     { usage: '[action]', description: 'show by default', choices: Object.keys(ACTIONS) },
     { usage: '[name]', description: 'a setting', complete: 'setting' },

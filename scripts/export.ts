@@ -17,6 +17,7 @@ export default defineCommand<
   details:
     "The JSON has smart-fork's shape, so index --conversation reads it back. transcript is the agent's own file, from the archive if need be. Secrets are not masked.",
   group: 'Find',
+  quotes: true,
   arguments: [ANY_ID],
   options: [
     {

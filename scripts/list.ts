@@ -13,6 +13,7 @@ const IN_HOOK = 20;
 export default defineCommand<FilterInput & { limit?: number }, Listed[]>({
   summary: 'List the indexed conversations, newest first',
   group: 'Find',
+  quotes: true,
   slash: 'list-sessions',
   immediate: true,
   options: [

@@ -8,6 +8,7 @@ export default defineCommand<{ id: string }, Resolution>({
   summary: 'Say which conversation an id names',
   details: 'It changes nothing. The errors unknown_id, ambiguous_id and unreadable are distinct.',
   group: 'Carry',
+  quotes: true,
   arguments: [ANY_ID],
   examples: ['forkmux resolve 3ee1ca7a --json'],
   async run({ id }, { caller }) {

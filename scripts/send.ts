@@ -12,6 +12,7 @@ export default defineCommand<SendRequest, NodeView & Partial<Waited>>({
   details:
     'A busy fork gets it when its turn ends. One that shows a dialog is refused. A half-written prompt is left as it is: the mod sends past it, and without the mod it is refused too.',
   group: 'Fork',
+  quotes: true,
   arguments: [
     { usage: '<name>', description: 'the fork', complete: 'node' },
     { usage: '<text>', description: 'the prompt; - reads standard input', text: true },

@@ -15,6 +15,7 @@ export default defineCommand<{ dir?: string }, FolderSession[]>({
   details:
     'Those of Claude Code and of Codex, newest first, with size and title. In a repository, those of all its worktrees.',
   group: 'Carry',
+  quotes: true,
   slash: 'sessions',
   immediate: true,
   arguments: [

@@ -21,10 +21,11 @@ export default defineCommand<
   summary: "Show the index's health, and related conversations",
   details: 'It also shows how much room checkpoints and snapshots take.',
   group: 'Find',
+  quotes: true,
   immediate: true,
   options: [FROM],
   examples: ['forkmux status', 'forkmux status --json'],
-  async run({ from }, { caller, note }) {
+  async run({ from }, { caller, note, say }) {
     const { hits, notes } = await related(from, caller);
     if (hits.length > 0) rememberHits(hits, caller);
     const health = await searchHealth();
@@ -38,7 +39,7 @@ export default defineCommand<
     return {
       json: { ...health, checkpoints, related: hits },
       text: (style) =>
-        healthText(health, style, checkpoints ? checkpointRows(checkpoints) : []) +
+        say(healthText(health, style, checkpoints ? checkpointRows(checkpoints) : [])) +
         (hits.length > 0
           ? `\n\n${style.bold('Related to this conversation')}\n${hitsText(hits, style)}`
           : ''),

@@ -8,6 +8,7 @@ export default defineCommand<WaitRequest, Waited[]>({
   details:
     'It exits with 1 if a fork instead waits for you, has died, or is still working when the time runs out.',
   group: 'Fork',
+  quotes: true,
   arguments: [{ usage: '<names...>', description: 'the forks', complete: 'node' }],
   options: [FROM, timeoutOption('give up after this long')],
   examples: ['forkmux wait review', 'forkmux wait docs tests --timeout 600 --json'],

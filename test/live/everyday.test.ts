@@ -62,6 +62,12 @@ test(
     const billing = await box.json(['new', 'billing', 'start here', '--dir', shop, '--wait']);
     assert.equal([billing.parent, billing.cwd, billing.provider], [null, shop, 'claude']);
     assert.is((await box.json(['wait', 'billing'])).at(0).reply, 'reply to: start here');
+    const quoted = await box.run(['send', 'billing', 'try /fork-that', '--wait']);
+    assert.is(quoted.stdout, 'reply to: try /fork-that');
+    assert.match(
+      (await box.run(['export', 'billing', '--format', 'markdown'])).stdout,
+      'try /fork-that',
+    );
     assert.is(await refusalOf(box, ['new', 'billing']), 'name_taken');
     const yesterday = await box.json(['new', 'daily']);
     await box.tmux('kill-pane', '-t', yesterday.pane_id);

@@ -80,7 +80,9 @@ export async function sandbox({
   const socket = join(base, `tmux-${process.getuid()}`, 'default');
   fs.mkdirSync(dirname(socket), { mode: 0o700 });
   const tmuxFile = join(base, 'tmux.conf');
-  fs.writeFileSync(tmuxFile, tmuxConfig);
+  // Otherwise tmux 3.2 makes every window that nobody is attached to 80 by 24.
+  const isOldTmux = /^tmux 3\.2/.test((await execa(tmuxProgram, ['-V'])).stdout);
+  fs.writeFileSync(tmuxFile, `${isOldTmux ? 'set -g window-size largest\n' : ''}${tmuxConfig}`);
   const trusted = {};
   let sessions = 0;
 
@@ -151,6 +153,20 @@ export async function sandbox({
         ...['new-session', '-d', '-P', '-F', '#{pane_id}', '-s', `user${++sessions}`],
         ...['-x', String(size[0]), '-y', String(size[1]), '-c', cwd.replaceAll('#', '##')],
         ...['env', ...variables, ...command],
+        ...(isOldTmux
+          ? [
+              ';',
+              'resize-window',
+              '-x',
+              `${size[0]}`,
+              '-y',
+              `${size[1]}`,
+              ';',
+              'set',
+              '-wu',
+              'window-size',
+            ]
+          : []),
       );
       return paneOf(box, id);
     },

@@ -85,6 +85,8 @@ export interface Result<Json = unknown> {
   json: Json;
   /** What is printed otherwise. Text from transcripts must have been made `harmless`. */
   text(style: Style): string;
+  /** As a command's `quotes`, for this result alone. */
+  quotes?: boolean;
   exitCode?: number;
   /** Show the text through the user's pager on a terminal. */
   paged?: boolean;

@@ -102,6 +102,7 @@ export async function describePlan(plan: ForkPlan): Promise<Result<ForkView>> {
   ];
   return {
     json: { ...plannedNode(plan), dry_run: true, turn: start.turn ?? null, workspace, route, argv },
+    quotes: true,
     text: () =>
       harmless(
         [

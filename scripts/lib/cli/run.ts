@@ -58,7 +58,7 @@ export function runnerOf(name: string, command: Command<unknown>): Runner {
       useAccount(error);
       return attempt();
     });
-    const say = command.quotes ? String : context.say;
+    const say = command.quotes || result.quotes ? String : context.say;
     return {
       ...result,
       text: json ? JSON.stringify(result.json) : say(result.text(context.style)),

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Script } from 'node:vm';
 import { bestEffort } from './errors.ts';
@@ -31,7 +31,12 @@ export function loadBundle<T>(name: string): T {
   if (!cachedData || script.cachedDataRejected) {
     // The program may be installed where this user cannot write.
     if (unsaved.length === 0) process.once('exit', () => unsaved.forEach(bestEffort));
-    unsaved.push(() => replaceFile(compiled, Buffer.concat([script.createCachedData(), hash])));
+    // A worker can outlive an uninstall, and must not bring the program's folder back.
+    unsaved.push(
+      () =>
+        existsSync(filename) &&
+        replaceFile(compiled, Buffer.concat([script.createCachedData(), hash])),
+    );
   }
   const module = { exports: {} };
   const load = Object.assign(requireOnUse, require);
