@@ -133,7 +133,7 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
           ...notesOnWork(fork, plan, caller),
           ...(replay.entangled.length > 0
             ? [
-                `It rewrote lines that it had got uncommitted, so those are committed too, in ${listOf(replay.entangled)}`,
+                `Its changes are in or beside lines that it had got uncommitted, so those are committed too, in ${listOf(replay.entangled)}`,
               ]
             : []),
           ...(request.message && !isUncommitted
