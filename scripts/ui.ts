@@ -25,7 +25,7 @@ export default defineCommand<{ from?: string }>({
     }
     if (!context.interactive) {
       throw new UsageError(
-        'forkmux ui needs a terminal, and has no JSON. In a script, use forkmux queue or forkmux detect.',
+        'forkmux ui needs a terminal, and has no JSON. In a script, use forkmux tree or forkmux search.',
         'no_terminal',
       );
     }

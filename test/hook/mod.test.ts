@@ -37,7 +37,7 @@ test(
       /try-go|checkout nobody|"nobody"|you are here|command-name/,
     );
     await pane.type('/fork-compare');
-    await pane.shows(/fork +appr\S* +state +check +files +lines +tokens +time/);
+    await pane.shows(/fork +state +check +files +lines +tokens +time/);
     await until(
       async () => (await ourProcesses(box)).length === 0,
       () => ourProcesses(box),

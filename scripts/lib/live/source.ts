@@ -58,7 +58,7 @@ export function parentSource(liveTree: LiveTree, fork: Source): Source {
   if (parent) return sourceOf(liveTree, parent);
   throw new ForkmuxError(
     'at_root',
-    `"${nameOf(fork)}" is the root of its tree, so it has no parent. Name a fork; forkmux queue lists them.`,
+    `"${nameOf(fork)}" is the root of its tree, so it has no parent. Name a fork; forkmux tree lists them.`,
   );
 }
 

@@ -102,7 +102,7 @@ function checked(
   if (!node || !(parentOf(liveTree.tree, node) || isStartedByNew)) {
     throw new ForkmuxError(
       'at_root',
-      'This is the root of its tree, not a fork. Give the name of a fork to close; forkmux queue lists them.',
+      'This is the root of its tree, not a fork. Give the name of a fork to close; forkmux tree lists them.',
     );
   }
   const children = subtree(liveTree.tree, node)

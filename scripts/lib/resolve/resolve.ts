@@ -62,7 +62,7 @@ async function findMatch(
   }
   throw new ForkmuxError(
     'unknown_id',
-    `"${oneLine(ref)}" is no fork's name and no conversation's id. forkmux queue --all lists forks, and forkmux detect finds conversations.`,
+    `"${oneLine(ref)}" is no fork's name and no conversation's id. forkmux tree --all lists forks, and forkmux search finds conversations.`,
   );
 }
 
@@ -110,11 +110,11 @@ export async function findNode(
   throw isPaneId(ref)
     ? new ForkmuxError(
         'no_fork',
-        `Pane ${ref} is not a fork or the parent of one. Give a name; forkmux queue lists them.`,
+        `Pane ${ref} is not a fork or the parent of one. Give a name; forkmux tree lists them.`,
       )
     : new ForkmuxError(
         'unknown_node',
-        `No fork is named "${oneLine(ref)}". forkmux queue --all lists them.`,
+        `No fork is named "${oneLine(ref)}". forkmux tree --all lists them.`,
       );
 }
 

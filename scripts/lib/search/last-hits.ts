@@ -34,7 +34,7 @@ export function lastHit(n: number, caller?: Caller): Remembered {
     : 'there has been no search';
   throw new ForkmuxError(
     'unknown_hit',
-    `There is no hit ${n}: ${cause}. Run forkmux detect, or give an id.`,
+    `There is no hit ${n}: ${cause}. Run forkmux search, or give an id.`,
   );
 }
 

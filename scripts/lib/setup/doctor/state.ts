@@ -42,7 +42,7 @@ export function checkForks(liveTree: LiveTree): Verdict {
   if (named('failed')) {
     return warning(
       `failed: ${named('failed')}`,
-      'forkmux queue shows why, and forkmux off NAME closes one.',
+      'forkmux tree shows why, and forkmux off NAME closes one.',
     );
   }
   if (!named('stopped')) return ok(`${forks.length} open, none stale`);
