@@ -19,6 +19,7 @@ const standing = (name) => ({
   changes: { files: 120, insertions: 12_000, deletions: 3400 },
   tokens: { input: 2_400_000, output: 51_000 },
   seconds: 754,
+  cost: null,
   summary: 'A long summary. '.repeat(1000),
 });
 

@@ -45,7 +45,8 @@ test(
     } finally {
       release();
     }
-    assert.not.match(await pane.screen(), /hook|forkmux/i);
+
+    assert.not.match(await pane.screen(), /hook|not working/i);
     fs.rmdirSync(`${treeFile(box)}.lock`);
 
     await pane.type('/fork-that a');
@@ -96,7 +97,8 @@ test(
   inSandbox(async (box) => {
     const id = standIn(box);
     await box.json(['install', '--yes']);
-    const ask = (program, prompt) => askOnce({ provider: 'claude', program, env: box.env }, prompt);
+    const ask = (program, prompt) =>
+      askOnce({ provider: 'claude', program, env: box.env, launch: { options: [] } }, prompt);
     const fired = join(box.base, 'fired');
     box.write('.local/share/forkmux/program/bin/forkmux', `#!/bin/sh\ntouch ${fired}\n`);
     await ask(join(box.bin, 'claude'), 'what is a kumquat');

@@ -27,7 +27,7 @@ test(
     writeFileSync(path, lines(records.slice(0, 2)));
 
     const live = { state: 'idle', changedAt: since + 30_000 };
-    const source = { transcript: { provider: 'claude', id, path }, live };
+    const source = { provider: 'claude', transcript: { provider: 'claude', id, path }, live };
     const waiting = conversationOf(source, since);
     assert.is((await conversationOf(source)).turns.length, 1);
     appendFileSync(path, lines(records.slice(2), { timestamp: new Date(since).toISOString() }));

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { readText } from '../../scripts/lib/system/files.ts';
 import { FAULTS, runWithFault } from '../support/faults.ts';
 import { assertExplained } from '../support/forks.ts';
 import { inSandbox } from '../support/sandbox.ts';
@@ -52,6 +53,36 @@ function chosenSteps(steps, fault) {
   return kinds.flatMap((kind, at) => (EVERY_STEP || kinds.indexOf(kind) === at ? [at + 1] : []));
 }
 
+function assertKept(box, installed, step) {
+  const read = (path) => readText(join(box.home, path));
+  for (const [path, text] of Object.entries(THEIRS)) {
+    const kept = read(`${path}.before-forkmux`) ?? read(path);
+    assert.ok([text, installed[path]].includes(kept), `${path} after ${step}`);
+  }
+}
+
+// Each install goes on from what the last one left, so that none has to redo the steps before its own.
+test(
+  'killed at each of its steps in turn, install loses no setting and ends as one that never was',
+  inSandbox(async (box) => {
+    setScene(box);
+    const { steps } = await runWithFault(box, INSTALL, { at: Infinity });
+    const installed = contents(box);
+    const names = steps.map((step) => step.replace(/\.\d{4,}$/, '.'));
+    setScene(box);
+    for (const [index, name] of names.entries()) {
+      const matching = new RegExp(`^${name.replace(/[^\w\s]/g, '\\$&')}\\d*$`);
+      const at = names.slice(0, index + 1).filter((other) => other === name).length;
+      const kill = () => runWithFault(box, INSTALL, { matching, at });
+      // What is done only once, such as making a folder, has to start from the scene again.
+      if (!(await kill()).struck) assert.ok((setScene(box), await kill()).struck, name);
+      assertKept(box, installed, name);
+    }
+    await box.json(INSTALL);
+    assert.equal(contents(box), installed);
+  }),
+);
+
 for (const fault of FAULTS) {
   test(
     `${fault} during install loses no setting, and a second install finishes it`,
@@ -61,19 +92,12 @@ for (const fault of FAULTS) {
       const installed = contents(box);
       assert.match(installed['.claude/settings.json'], /opus[^]*hook claude/);
 
-      // It is killed at every step. The second install, which costs more, follows one of each kind.
-      const chosen = chosenSteps(steps, fault);
-      for (const at of fault === 'SIGKILL' ? steps.map((_, at) => at + 1) : chosen) {
+      for (const at of chosenSteps(steps, fault)) {
         setScene(box);
         const result = await runWithFault(box, INSTALL, { fault, at });
         assert.ok(result.struck);
         assertExplained(result, fault);
-        const left = contents(box);
-        for (const [path, text] of Object.entries(THEIRS)) {
-          const kept = left[`${path}.before-forkmux`] ?? left[path];
-          assert.ok([text, installed[path]].includes(kept), `${path} after ${result.struck}`);
-        }
-        if (!chosen.includes(at)) continue;
+        assertKept(box, installed, result.struck);
         await box.json(INSTALL);
         assert.equal(contents(box), installed, `after ${result.struck}`);
         const program = join(box.home, PROGRAM, 'bin/forkmux');

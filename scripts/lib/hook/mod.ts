@@ -7,6 +7,7 @@ import type { Caller } from '../conversation/caller.ts';
 import { collect, MOD_ROOM } from '../conversation/inbox.ts';
 import { clearDeadClients, sendEnvironment } from '../conversation/mod-files.ts';
 import type { Provider } from '../conversation/model.ts';
+import { ForkmuxError } from '../system/errors.ts';
 import { print } from '../system/output.ts';
 import { linesOfSpans } from '../ui/spans.ts';
 import { atStart, type SlashCommands, startBackgroundWork } from './events.ts';
@@ -64,7 +65,11 @@ async function passOn(agent: Agent, caller: Caller, events: ModEvent[]): Promise
     const event: HookEvent = { prompt: '', ...given, caller };
     if (event.kind === 'start') clearDeadClients();
     if (event.kind === 'prompt' || event.kind === 'start') warning ??= await noticesFor(event);
-    await (event.kind === 'start' ? atStart(agent, event) : startBackgroundWork(event));
+    const work = event.kind === 'start' ? atStart(agent, event) : startBackgroundWork(event);
+    // A fault in the user's files is no broken program. The next command names it, with its cure.
+    await work.catch((error: unknown) => {
+      if (!(error instanceof ForkmuxError)) throw error;
+    });
   }
   const latest = events.findLast((event) => event.kind === 'state');
   if (latest) await (await import('../live/watch.ts')).showState(caller.conversation!.id, latest);
