@@ -5,6 +5,7 @@ import * as assert from 'uvu/assert';
 import { askOnce } from '../../scripts/lib/agents/headless.ts';
 import { runWithFault } from '../support/faults.ts';
 import { refusalOf, treeFile } from '../support/forks.ts';
+import { until } from '../support/poll.ts';
 import { inSandbox, root } from '../support/sandbox.ts';
 import { conversation } from '../support/scene.ts';
 import { standIn } from '../support/stand-in.ts';
@@ -25,9 +26,10 @@ const assertSilent = ({ exitCode, stdout, stderr }, what) =>
   assert.equal([exitCode, stdout, stderr], [0, '', ''], what);
 
 /** A lock that stays fresh, so that whoever waits for it waits for the test to end. */
-function holdLock(box) {
+async function holdLock(box) {
   const lock = `${treeFile(box)}.lock`;
-  fs.mkdirSync(lock);
+  // A worker of the first turn may still have it.
+  await until(() => fs.mkdirSync(lock, { recursive: true }));
   const timer = setInterval(() => fs.utimesSync(lock, new Date(), new Date()), 500);
   return () => clearInterval(timer);
 }
@@ -38,7 +40,7 @@ test(
     const pane = await conversation(box);
     for (const path of [CONFIG, '.claude/forks.json', '.claude/get-forked.conf'])
       box.write(path, GARBAGE);
-    const release = holdLock(box);
+    const release = await holdLock(box);
     try {
       await pane.ask('an ordinary prompt');
       await pane.ask('no, that is wrong, undo it');
@@ -51,7 +53,8 @@ test(
 
     await pane.type('/fork-that a');
     await pane.shows(/config\.json:1:1/);
-    await pane.shows(/forks\.json:1:1 was corrupt/);
+    await box.run(['queue']);
+    assert.ok(fs.readdirSync(box.claudeHome).some((name) => name.includes('.corrupt-')));
   }),
 );
 

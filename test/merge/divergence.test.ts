@@ -26,7 +26,7 @@ test(
         .join('');
     writeFileSync(path, lines(records.slice(0, 2)));
 
-    const live = { state: 'idle', changedAt: since + 30_000 };
+    const live = { state: 'idle', changedAt: since + 30_000, report: { last: null, at: Infinity } };
     const source = { provider: 'claude', transcript: { provider: 'claude', id, path }, live };
     const waiting = conversationOf(source, since);
     assert.is((await conversationOf(source)).turns.length, 1);

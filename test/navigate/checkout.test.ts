@@ -96,7 +96,7 @@ test(
     const main = await conversation(box, { args: ['--permission-mode', 'plan'] });
     const used = await forkOf(box, main, 'used', '--mode', 'window');
     await used.ask('my own words');
-    await forkOf(box, used, 'untouched', '--mode', 'pane');
+    const { sessionId } = (await forkOf(box, used, 'untouched', '--mode', 'pane')).session();
     await box.json(['that', 'closed', '--from', main.id]);
     await box.json(['off', 'closed']);
     await box.tmux(
@@ -106,6 +106,12 @@ test(
     );
     await box.json(['queue']);
     await box.killServer();
+    // Now and then a client writes this much as it dies.
+    const beside = box.transcript((await nodeNamed(box, 'main')).id);
+    box.write(
+      join(beside, `../${sessionId}.jsonl`),
+      `{"type":"custom-title","sessionId":"${sessionId}"}\n`,
+    );
 
     assert.equal(
       (await box.json(['restore'])).map(({ name }) => name),

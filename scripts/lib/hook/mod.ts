@@ -8,7 +8,8 @@ import { collect, MOD_ROOM } from '../conversation/inbox.ts';
 import { clearDeadClients, sendEnvironment } from '../conversation/mod-files.ts';
 import type { Provider } from '../conversation/model.ts';
 import { ForkmuxError } from '../system/errors.ts';
-import { print } from '../system/output.ts';
+import { onWarning, print } from '../system/output.ts';
+import { harmless } from '../system/text.ts';
 import { linesOfSpans } from '../ui/spans.ts';
 import { atStart, type SlashCommands, startBackgroundWork } from './events.ts';
 import { noticesFor } from './snapshots.ts';
@@ -60,20 +61,29 @@ async function* requests(): AsyncGenerator<Request> {
 
 async function passOn(agent: Agent, caller: Caller, events: ModEvent[]): Promise<Reply> {
   let warning: string | undefined;
+  onWarning((text) => (warning ??= harmless(text)));
   for (const given of events) {
     if (given.kind === 'state') continue;
     const event: HookEvent = { prompt: '', ...given, caller };
     if (event.kind === 'start') clearDeadClients();
     if (event.kind === 'prompt' || event.kind === 'start') warning ??= await noticesFor(event);
-    const work = event.kind === 'start' ? atStart(agent, event) : startBackgroundWork(event);
-    // A fault in the user's files is no broken program. The next command names it, with its cure.
-    await work.catch((error: unknown) => {
-      if (!(error instanceof ForkmuxError)) throw error;
-    });
+    await (event.kind === 'start' ? atStart(agent, event) : startBackgroundWork(event)).catch(
+      ignoreNamed,
+    );
   }
   const latest = events.findLast((event) => event.kind === 'state');
-  if (latest) await (await import('../live/watch.ts')).showState(caller.conversation!.id, latest);
+  if (latest)
+    await (
+      await import('../live/watch.ts')
+    )
+      .showState(caller.conversation!.id, latest)
+      .catch(ignoreNamed);
   return { warning };
+}
+
+/** A fault in the user's files is no broken program. The next command names it, with its cure. */
+function ignoreNamed(error: unknown): void {
+  if (!(error instanceof ForkmuxError)) throw error;
 }
 
 function toReply({ text, choices, ...rest }: Answer): Reply {

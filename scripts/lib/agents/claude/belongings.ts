@@ -1,4 +1,12 @@
-import { constants, copyFileSync, cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import {
+  constants,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { jsonLines } from '../../conversation/draft.ts';
 import { isFolder, makeFolder, parseJson, saveFile } from '../../system/files.ts';
@@ -22,7 +30,11 @@ export const filedSeedOf = (id: string, cwd: string): string | undefined =>
  * its own brings the plan or the tasks. Each is put where the fork will look for it.
  */
 export async function beforeStart({ id, name, cwd }: Start): Promise<void> {
-  if (!existsSync(seedPath(id)) || resumablePath(id, cwd)) return;
+  if (resumablePath(id, cwd)) return;
+  // A client that ended before any prompt may leave a file of notices, and then refuses its id.
+  const notices = transcriptPath(id, cwd);
+  if (notices) renameSync(notices, `${notices}.unused`);
+  if (!existsSync(seedPath(id))) return;
   const { sessionId: parent, slug, cwd: held } = lastRecordOf(seedPath(id));
   if (!parent || parent === id) return;
   const kept = (folder: string, owner: string): string =>
