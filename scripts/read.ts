@@ -1,7 +1,8 @@
 import { defineCommand } from './lib/cli/command.ts';
 import { ANY_ID, TURN } from './lib/cli/options.ts';
+import { HOOK_ROOM } from './lib/conversation/inbox.ts';
 import { parseTurns, type TurnRange } from './lib/history/dialogue.ts';
-import { countMissing, MOST_BYTES, type ReadPassage, readPassage } from './lib/history/passage.ts';
+import { countMissing, type ReadPassage, readPassage } from './lib/history/passage.ts';
 import { readLiveTree } from './lib/live/live-tree.ts';
 import { findReadable } from './lib/resolve/resolve.ts';
 import { hitBehind } from './lib/search/last-hits.ts';
@@ -29,7 +30,7 @@ export default defineCommand<{ id: string; turn?: string | number; tools?: boole
     const hit = hitBehind(id, found.path && found.id, caller);
     const turns = chosen ?? (hit?.turn ? undefined : [[1, Infinity] as TurnRange]);
     const { within, quote, ...dialogue } = await readPassage(found, { turns, hit, tools });
-    const records = within(MOST_BYTES - FRAME);
+    const records = within(HOOK_ROOM - FRAME);
     const json = {
       ...dialogue,
       records,

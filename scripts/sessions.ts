@@ -1,11 +1,10 @@
-import { agentOf } from './lib/agents/registry.ts';
 import { defineCommand } from './lib/cli/command.ts';
 import { shown } from './lib/cli/folders.ts';
 import { type FolderSession, sessions } from './lib/navigate/sessions.ts';
 import { realPath } from './lib/system/files.ts';
 import { shortPath, userPath } from './lib/system/paths.ts';
 import { oneLine } from './lib/system/text.ts';
-import { agentRemark } from './lib/ui/agents.ts';
+import { agentRemark, shortId } from './lib/ui/agents.ts';
 import type { Style } from './lib/ui/style.ts';
 import { table } from './lib/ui/table.ts';
 import { age, size } from './lib/ui/units.ts';
@@ -45,7 +44,7 @@ function row(session: FolderSession, here: string, style: Style): string[] {
   ];
   const remark = oneLine(remarks.filter(Boolean).join(', '));
   return [
-    style.cyan(oneLine(id).slice(0, agentOf(provider).shortIdLength)),
+    style.cyan(shortId({ id: oneLine(id), provider })),
     `${age(updated_at)} ago`,
     size(bytes),
     (title ? oneLine(title, 60) : style.dim('nothing said')) +

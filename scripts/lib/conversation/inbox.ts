@@ -50,7 +50,7 @@ export function withdrawAll(isUnwanted: (text: string) => boolean): void {
   for (const path of letters) if (isUnwanted(readText(path) ?? '')) take(path);
 }
 
-/** The most that reaches a model whole with one prompt: through a hook, and through the mod. */
+/** The most that reaches a model whole with one prompt: through a hook or a command's output, and through the mod. */
 export const HOOK_ROOM = 10_000;
 export const MOD_ROOM = 100_000;
 

@@ -20,8 +20,6 @@ export interface Passage extends Dialogue {
   within(bytes: number): PublicRecord[];
 }
 
-/** Past 10,000, a client shows its model only a preview of a hook's text or a command's output. */
-export const MOST_BYTES = 10_000;
 /** What a record's heading, and its turn's, take at most. */
 const HEADING = 40;
 const LEAST_EXCERPT = 300;

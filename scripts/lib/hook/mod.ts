@@ -72,12 +72,9 @@ async function passOn(agent: Agent, caller: Caller, events: ModEvent[]): Promise
     );
   }
   const latest = events.findLast((event) => event.kind === 'state');
-  if (latest)
-    await (
-      await import('../live/watch.ts')
-    )
-      .showState(caller.conversation!.id, latest)
-      .catch(ignoreNamed);
+  if (!latest) return { warning };
+  const { showState } = await import('../live/watch.ts');
+  await showState(caller.conversation!.id, latest).catch(ignoreNamed);
   return { warning };
 }
 

@@ -1,4 +1,4 @@
-import { post, waitingBytes } from '../conversation/inbox.ts';
+import { HOOK_ROOM, post, waitingBytes } from '../conversation/inbox.ts';
 import {
   attachmentLead,
   omissions,
@@ -10,7 +10,6 @@ import type { Dialogue } from '../history/dialogue.ts';
 import {
   countMissing,
   type Focus,
-  MOST_BYTES,
   type Passage,
   readPassage,
   turnsIn,
@@ -47,7 +46,7 @@ export interface AttachOptions extends Pick<Focus, 'turns' | 'hit'> {
 /** Puts another conversation's user and assistant text before a model. */
 export async function attach(
   found: Readable,
-  { into, dryRun, limit = MOST_BYTES, ...focus }: AttachOptions = {},
+  { into, dryRun, limit = HOOK_ROOM, ...focus }: AttachOptions = {},
 ): Promise<Attachment> {
   const passage = await readPassage(found, focus);
   const { records, quote, within, ...about } = passage;
