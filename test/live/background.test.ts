@@ -15,6 +15,16 @@ const jobs = (box) =>
     .map((name) => parseJson(readText(join(box.claudeHome, 'sessions', name))))
     .filter((session) => session?.jobId && !session.spare);
 
+/** Presses Left, which moves the conversation to the background, and opens it from the list. */
+async function moveAndOpen(box, pane) {
+  await pane.keys('Left');
+  await until(() => jobs(box).length > 0);
+  await pane.shows(/enter to open|enter open/i);
+  await pane.keys('Enter');
+  // The list has the last reply and a prompt too, and keys typed while it opens one are lost.
+  await pane.shows(/^● reply to: [^]*← for agents/m);
+}
+
 /** A turn in a pane that only shows a conversation, which another process runs. */
 async function askJob(box, pane, text) {
   await pane.type(text);
@@ -32,11 +42,7 @@ test(
     const fork = await forkOf(box, parent, 'a');
     await fork.ask('before the move');
     const first = await nodeNamed(box, 'a');
-    await fork.keys('Left');
-    await until(() => jobs(box).length > 0);
-    await fork.shows(/enter to open|enter open/i);
-    await fork.keys('Enter');
-    await fork.shows(/reply to: before the move[^]*❯/);
+    await moveAndOpen(box, fork);
     await askJob(box, fork, 'after the move');
 
     const nodes = await box.json(['queue', '--all']);
@@ -74,10 +80,7 @@ test(
     const pane = await conversation(box);
     await box.json(['snapshot', 'good', '--from', pane.id]);
     await nodeNamed(box, 'main');
-    await pane.keys('Left');
-    await pane.shows(/enter to open|enter open/i);
-    await pane.keys('Enter');
-    await pane.shows(/reply to: the secret[^]*❯/);
+    await moveAndOpen(box, pane);
     await askJob(box, pane, 'after the move');
     assert.is((await box.json(['snapshots', '--from', pane.id]))[0].name, 'good');
 
