@@ -45,6 +45,28 @@ test(
 );
 
 test(
+  'a first turn that is over before anything is recorded still has its changes',
+  inSandbox(async (box) => {
+    const repo = repositoryAt(box.project, { a: '0' });
+    await talk(box).event('start');
+    const { say, reply, event, from } = talk(box);
+    const at = Date.now();
+    say('one');
+    await until(() => fs.statSync(repo.write({ a: '1' }).path('a')).ctimeMs > at + 2);
+    reply('done');
+    const ended = Date.now();
+    await event('start', { at });
+    await event('prompt', { prompt: 'one', at: at + 1 });
+    await event('stop', { at: ended });
+
+    const [{ changes, overtaken }] = await box.json(['log', ...from]);
+    assert.equal([changes.files, overtaken], [1, false]);
+    await box.json(['rewind', '0', ...from]);
+    assert.is(repo.read('a'), '0');
+  }),
+);
+
+test(
   'a snapshot reaches the repository only through its filters, and not at all if one fails',
   inSandbox(async (box) => {
     const repo = repositoryAt(box.project, { '.gitattributes': '*.key filter=seal\n' });

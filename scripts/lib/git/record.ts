@@ -75,8 +75,11 @@ async function checked(checkpoint: Checkpoint, last: Earlier | undefined): Promi
   const edits = await knownDifferences(last, checkpoint);
   const times = edits.map(({ path }) => changeTimeOf(root, path));
   const late = edits.filter((_, index) => times[index]! > at);
-  if (late.length === 0)
-    return { ...checkpoint, changed_at: times.reduce((a, b) => Math.max(a, b), last.changed_at) };
-  const repaired = event !== 'stop' && (await withEdits(checkpoint, late.map(reversed)));
-  return { ...checkpoint, ...repaired, overtaken: true };
+  const inTime = times
+    .filter((time) => time <= at)
+    .reduce((a, b) => Math.max(a, b), last.changed_at);
+  if (late.length === 0) return { ...checkpoint, changed_at: inTime };
+  if (event === 'stop') return { ...checkpoint, overtaken: true };
+  const repaired = await withEdits(checkpoint, late.map(reversed));
+  return { ...checkpoint, ...repaired, changed_at: inTime, overtaken: true };
 }

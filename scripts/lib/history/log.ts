@@ -26,7 +26,7 @@ export interface LoggedTurn {
   at: string;
   /** Null with no checkpoint. */
   changes: Changes | null;
-  /** Files changed again before its checkpoint was saved, so `changes` may hold later edits. */
+  /** Files changed again before a checkpoint was saved, so `changes` may hold later edits, or lack its first. */
   overtaken: boolean;
   /** The next prompt was a correction. */
   corrected: boolean;
@@ -71,14 +71,14 @@ export async function loggedTurns(timeline: TurnFiles[], patch = false): Promise
     ),
   );
   const logged: LoggedTurn[] = [];
-  for (const [at, { turn, after }] of timeline.entries()) {
+  for (const [at, { turn, before, after }] of timeline.entries()) {
     const span = spans[at];
     logged.push({
       turn: turn.number,
       prompt: turn.prompt,
       at: turn.timestamp,
       changes: span ? changes.shift()! : null,
-      overtaken: Boolean(after?.overtaken),
+      overtaken: Boolean(after?.overtaken || (before && before.changed_at > before.at)),
       corrected: corrected.has(turn.id),
       left_out: after ? leftOutOf(after).slice(0, 20) : [],
       patch: patch && span ? await patchBetween(...span, true) : undefined,
