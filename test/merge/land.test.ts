@@ -3,6 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { atEachStep, keepHome } from '../support/faults.ts';
 import { refusalOf } from '../support/forks.ts';
+import { until } from '../support/poll.ts';
 import { folderAt, lines, repositoryAt } from '../support/repository.ts';
 import { inSandbox } from '../support/sandbox.ts';
 import { standIn } from '../support/stand-in.ts';
@@ -70,6 +71,20 @@ test(
     assert.equal([repo.status(), await stateOf(box)], [['M  a'], 'merged']);
     await box.json(['gc']);
     assert.is(repo.git('branch'), '* main');
+  }),
+);
+
+test(
+  'a fork is not shown as behind the commit that landed it, but is behind the next',
+  inSandbox(async (box) => {
+    const { repo, parent, job, fork } = await scene(box);
+    const tree = async () => (await box.run(['tree', ...parent.from])).stdout;
+    await fork.turn('add a cache', () => job.write({ cache: 'lru' }));
+    await box.json(['land', 'job']);
+    await until(async () => /merged {2}add a cache/.test(await tree()), tree);
+    repo.write({ later: 'x' }).git('add', 'later');
+    repo.git('commit', '-qm', 'later');
+    await until(async () => /merged {2}2 commits behind/.test(await tree()), tree);
   }),
 );
 

@@ -7,6 +7,8 @@ export function workFacts({ changes, check, merged, behind }: WorkView, style: S
   const paint = check?.stale ? style.dim : check?.state === 'passed' ? style.green : style.red;
   const lag =
     behind &&
+    // The commit that landed its uncommitted work is nothing to catch up with.
+    !(merged && behind.files === 0) &&
     (behind.commits > 0
       ? plural(behind.commits, 'commit')
       : behind.files > 0 && plural(behind.files, 'file'));
