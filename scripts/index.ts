@@ -111,11 +111,11 @@ async function indexAll(keyword: boolean | undefined, context: Context): Promise
     foreground: true,
     onProgress,
   }).finally(end);
-  if (isDeferred) startWorker('index', ['--download']);
+  if (isDeferred) startWorker('index', ['--download', '--for', context.caller.conversation!.id]);
   const health = await searchHealth();
   return {
     json: { changed, ...health },
     text: (style) =>
-      `${plural(changed, 'conversation')} new or changed.\n${healthText(health, style)}`,
+      `${plural(changed, 'conversation')} new or changed.\n${healthText(health, style, { isUnderWay: isDeferred })}`,
   };
 }

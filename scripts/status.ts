@@ -39,7 +39,7 @@ export default defineCommand<
     return {
       json: { ...health, checkpoints, related: hits },
       text: (style) =>
-        say(healthText(health, style, checkpoints ? checkpointRows(checkpoints) : [])) +
+        say(healthText(health, style, { others: checkpoints ? checkpointRows(checkpoints) : [] })) +
         (hits.length > 0
           ? `\n\n${style.bold('Related to this conversation')}\n${hitsText(hits, style)}`
           : ''),

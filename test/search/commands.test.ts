@@ -8,6 +8,7 @@ import { until } from '../support/poll.ts';
 import { inSandbox } from '../support/sandbox.ts';
 import { conversation, paneNamed } from '../support/scene.ts';
 import { standIn } from '../support/stand-in.ts';
+import { lettersTo } from '../support/talk.ts';
 import { dataFile, found, hits, said } from './support.ts';
 
 test(
@@ -83,6 +84,18 @@ test(
     await pane.type(`/fork-detect what's that "citrus`);
     await pane.shows(/1\. Fruit that's secret[^]*citrus[^]*\/fork-to N/);
     assert.is(box.model.requests.length, 1);
+  }),
+);
+
+test(
+  'a download that fails after /fork-index has answered is told with the next prompt',
+  inSandbox(async (box) => {
+    const pane = await conversation(box);
+    await pane.type('/fork-index --all');
+    await pane.shows(/Vectors +being made in the background/);
+    await until(() => lettersTo(box, `${pane.session().sessionId}.user`).length > 0);
+    await pane.ask('go on');
+    await pane.shows(/Cannot download/);
   }),
 );
 

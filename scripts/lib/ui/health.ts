@@ -9,13 +9,16 @@ const PROBLEMS = 5;
 export function healthText(
   { index, vectors, archive, problems }: Health,
   style: Style,
-  others: string[][] = [],
+  { others = [], isUnderWay = false }: { others?: string[][]; isUnderWay?: boolean },
 ): string {
   const skipped =
     index.skipped_lines > 0 ? `, ${plural(index.skipped_lines, 'bad line')} skipped` : '';
   const rows = [
     ['Index', `${plural(index.conversations, 'conversation')}, ${size(index.bytes)}${skipped}`],
-    ['Vectors', `${vectorsText(vectors)} (${vectors.provider}, ${harmless(vectors.model)})`],
+    [
+      'Vectors',
+      `${vectorsText(vectors, isUnderWay)} (${vectors.provider}, ${harmless(vectors.model)})`,
+    ],
     [
       'Archive',
       `${archive.enabled ? '' : 'off; '}${plural(archive.conversations, 'conversation')}, ${size(archive.bytes)}`,
@@ -32,8 +35,12 @@ export function healthText(
   ].join('\n');
 }
 
-function vectorsText({ state, done, downloaded_bytes, hnswlib }: Health['vectors']): string {
+function vectorsText(
+  { state, done, downloaded_bytes, hnswlib }: Health['vectors'],
+  isUnderWay: boolean,
+): string {
   if (state === 'ready') return hnswlib ? 'ready' : 'ready, but slower without hnswlib-node';
+  if (isUnderWay) return 'being made in the background; forkmux status shows how far';
   if (state === 'incomplete')
     return `${Math.floor(done * 100)}% made; forkmux index --all makes the rest`;
   return downloaded_bytes > 0
