@@ -15,6 +15,7 @@ export type ModEvent = { at?: number } & (
   | { kind: 'start'; source: string }
   | { kind: 'prompt'; prompt: string }
   | { kind: 'stop' }
+  | { kind: 'renamed' }
   | { kind: 'state'; state: 'idle' | 'busy' | 'waiting'; detail?: string }
 );
 

@@ -140,7 +140,10 @@ export const register: Register = (on) => {
     const line = `/${e.command} ${e.args}`.trimEnd();
     const isOurs = isActive && (await commandIn($, line).catch(() => undefined));
     setColumns(e.presentation.columns);
-    return isOurs && (await runCommand($, line)) ? {} : next(e);
+    if (isOurs && (await runCommand($, line))) return {};
+    const done = await next(e);
+    if (isActive && e.command === 'rename') post($, { kind: 'renamed' }, AFTER_PROMPT_MS);
+    return done;
   });
 
   on('command.describe', async ($, e, next) => {

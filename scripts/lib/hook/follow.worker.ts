@@ -1,12 +1,13 @@
 import { agentOf } from '../agents/registry.ts';
 import { collect, post } from '../conversation/inbox.ts';
 import { introduction } from '../fork/launch.ts';
-import { loadLiveTree, statusOf } from '../live/live-tree.ts';
+import { relabel } from '../live/labels.ts';
+import { loadLiveTree } from '../live/live-tree.ts';
 import { latestId } from '../live/reconcile.ts';
 import { liveIn } from '../live/survey.ts';
 import { poll } from '../system/wait.ts';
-import { listPanes, setPaneOptions } from '../tmux/panes.ts';
-import { parentOf, pathOf } from '../tree/tree.ts';
+import { listPanes } from '../tmux/panes.ts';
+import { parentOf } from '../tree/tree.ts';
 
 /** Keeps the tree true when a client moves on by /clear, /resume, /branch or /compact. */
 export async function main([id, source]: string[]): Promise<void> {
@@ -26,6 +27,5 @@ export async function main([id, source]: string[]): Promise<void> {
   const unread = (node.earlier_ids ?? []).filter(isSame).flatMap(collect);
   for (const text of unread) post(node.id, text);
   if (parent && source === 'compact') post(node.id, introduction(node.name, parent.name));
-  const { pane } = statusOf(liveTree, node);
-  if (pane) await setPaneOptions(pane, { '@forkmux_path': pathOf(liveTree.tree, node) });
+  await relabel(liveTree, node);
 }

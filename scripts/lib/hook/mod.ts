@@ -64,6 +64,11 @@ async function passOn(agent: Agent, caller: Caller, events: ModEvent[]): Promise
   onWarning((text) => (warning ??= harmless(text)));
   for (const given of events) {
     if (given.kind === 'state') continue;
+    if (given.kind === 'renamed') {
+      const { followRename } = await import('../live/labels.ts');
+      await followRename(caller.conversation!.id).catch(ignoreNamed);
+      continue;
+    }
     const event: HookEvent = { prompt: '', ...given, caller };
     if (event.kind === 'start') clearDeadClients();
     if (event.kind === 'prompt' || event.kind === 'start') warning ??= await noticesFor(event);

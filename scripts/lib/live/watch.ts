@@ -6,10 +6,10 @@ import { harmless, oneLine } from '../system/text.ts';
 import { pause } from '../system/wait.ts';
 import { announce } from '../tmux/messages.ts';
 import { listPanes, type Pane, samePane, setPaneOptions } from '../tmux/panes.ts';
-import { ROOT_NAME } from '../tree/names.ts';
+
 import type { Node } from '../tree/node.ts';
-import { family, pathOf } from '../tree/tree.ts';
-import { headingOf } from './heading.ts';
+import { family } from '../tree/tree.ts';
+import { labelOf, pathLabelOf } from './labels.ts';
 import { type LiveTree, loadLiveTree, statusOf } from './live-tree.ts';
 import { type Live, liveIn } from './survey.ts';
 
@@ -57,11 +57,11 @@ export async function showAndTell(
   const { id, cwd } = node;
   const name = labelOf(node);
   const { state = 'idle', detail } = now ?? {};
-  const path = node.parent || node.children.length > 0 ? pathOf(liveTree.tree, node) : name;
+
   if (now)
     await setPaneOptions(pane, {
       '@forkmux_state': state,
-      '@forkmux_path': path.replaceAll('#', ''),
+      '@forkmux_path': pathLabelOf(liveTree.tree, node),
     }).catch(() => {});
   else await setPaneOptions(pane, { '@forkmux_state': state }).catch(() => {});
   if (!now || state === 'busy') return;
@@ -89,13 +89,6 @@ export async function showAndTell(
     FORKMUX_STATE: state,
     FORKMUX_MESSAGE: message,
   });
-}
-
-/** Every root is main until it is named, so it goes by its title. */
-function labelOf(node: Node): string {
-  if (node.name !== ROOT_NAME) return node.name;
-  const { title, project } = headingOf(node);
-  return oneLine(`${project}: ${oneLine(title ?? ROOT_NAME, 28)}`);
 }
 
 /** Starts the user's notify command. What happened reaches it in variables, never in its text. */

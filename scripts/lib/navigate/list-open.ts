@@ -1,5 +1,6 @@
 import { agentOf } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { checkoutFinder } from '../git/project.ts';
 import { headingOf } from '../live/heading.ts';
 import { isOpen, loadLiveTree, statusOf, viewOf } from '../live/live-tree.ts';
 import { ownSource, type Source, sourceOf } from '../live/source.ts';
@@ -40,10 +41,11 @@ export async function listOpen(caller: Caller, withClosed = false): Promise<List
     .map((tree) => ({ tree, weight: weight(tree), newest: newest(tree) }))
     .sort((a, b) => b.weight - a.weight || b.newest - a.newest)
     .flatMap(({ tree }) => tree);
+  const checkoutAt = checkoutFinder();
   const views = await Promise.all(
     nodes.map(async (node) => ({
       ...(await viewOf(liveTree, node)),
-      ...headingOf(node),
+      ...headingOf(node, checkoutAt),
       current: isCurrent(node),
       source: () => sourceOf(liveTree, node),
     })),

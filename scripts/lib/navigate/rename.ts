@@ -1,14 +1,15 @@
 import type { Caller } from '../conversation/caller.ts';
 import { nameTaken } from '../fork/add-node.ts';
+import { relabel } from '../live/labels.ts';
 import { changeLiveTree, isOpen, statusOf, viewOf } from '../live/live-tree.ts';
-import { recordOf } from '../live/pane-record.ts';
+
 import { findSource } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
 import { renamePlace } from '../tmux/open.ts';
-import { setPaneOptions } from '../tmux/panes.ts';
+
 import { checkName, ROOT_NAME } from '../tree/names.ts';
 import type { NodeView } from '../tree/node.ts';
-import { family, pathOf, renameNode, roots, subtree } from '../tree/tree.ts';
+import { family, renameNode, roots } from '../tree/tree.ts';
 import { nodeFor } from './checkout.ts';
 
 export interface RenameRequest {
@@ -46,13 +47,9 @@ export function rename(
     const was = node.name;
     renameNode(node, name);
     Object.assign(node, { client_name: node.client_name ?? was, seen: undefined });
-    for (const each of subtree(tree, node)) {
-      const { pane } = statusOf(liveTree, each);
-      if (!pane) continue;
-      const record = pane.tag && recordOf(tree, each);
-      await setPaneOptions(pane, { '@forkmux_path': pathOf(tree, each), '@forkmux_node': record });
-      if (each === node && pane.tag) await renamePlace(pane, was, name);
-    }
+    await relabel(liveTree, node);
+    const { pane } = statusOf(liveTree, node);
+    if (pane?.tag) await renamePlace(pane, was, name);
     return { ...(await viewOf(liveTree, node)), was };
   });
 }
