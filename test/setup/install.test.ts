@@ -149,7 +149,7 @@ test(
     await pane.keys('Down', 'Enter');
     await pane.shows(/Add keys/);
     await pane.keys('Enter');
-    await pane.shows(/Installed/);
+    await pane.shows(/Installed.*type \/fork-that NAME/);
     assert.is(await box.json(['config', 'get', 'mode']), 'window');
     assert.match(read(box, '.tmux.conf'), 'forkmux.tmux');
   }),

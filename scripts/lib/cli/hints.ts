@@ -2,13 +2,13 @@ import { AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
 import { readCatalog } from './command.ts';
 
-/** Words each command that a text names as it is typed where the text is read. */
-export function wordHints(text: string, { inHook, conversation }: Partial<Caller>): string {
+/** Hints are written for a shell. Inside a client, this words each command as it is typed there. */
+export function wordHints(text: string, { inHook, conversation }: Caller): string {
   const sign = inHook && conversation && AGENTS[conversation.provider]?.commandSign;
-  const pattern = /(?<![\w/.~$-])(?:forkmux |\/fork-)([a-z]+(?:-[a-z]+)*)(?![\w/])/g;
-  if (!(sign ? pattern : /\/fork-/).test(text)) return text;
+  if (!sign || !text.includes('forkmux ')) return text;
   const names = readCatalog().flatMap(({ name, aliases = [] }) => [name, ...aliases]);
-  return text.replace(pattern, (whole, name: string) =>
-    !names.includes(name) ? whole : sign ? `${sign}fork-${name}` : `forkmux ${name}`,
+  return text.replace(
+    /(?<![\w/.~$-])forkmux ([a-z]+(?:-[a-z]+)*)(?![\w/])/g,
+    (whole, name: string) => (names.includes(name) ? `${sign}fork-${name}` : whole),
   );
 }

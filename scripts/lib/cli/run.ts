@@ -90,16 +90,16 @@ type Run = (argv: string[], context: Omit<Context, 'json'>) => Promise<Output>;
 async function inShell(split: () => string[], run: Run): Promise<void> {
   let json = false;
   const terminal = isTerminal(1);
-  const say = (hint: string): string => wordHints(hint, {});
+
   try {
     const argv = split();
     json = argv.includes('--json');
     const context: Omit<Context, 'json'> = {
       caller: callerFromEnvironment(),
-      say,
+      say: String,
       interactive: terminal && isTerminal(0),
       style: makeStyle(terminal && !process.env.NO_COLOR),
-      note: (line) => print(2, say(harmless(line))),
+      note: (line) => print(2, harmless(line)),
     };
     const output = await run(argv, context);
     const { text, paged, exitCode, after } = output;
@@ -117,7 +117,7 @@ async function inShell(split: () => string[], run: Run): Promise<void> {
   } catch (error) {
     const { exitCode, ...failure } = explain(error);
     if (json) print(1, JSON.stringify({ error: failure }));
-    else print(2, `forkmux: ${say(harmless(failure.message))}`);
+    else print(2, `forkmux: ${harmless(failure.message)}`);
     if (process.env.FORKMUX_DEBUG) print(2, inspect(error));
     process.exitCode = exitCode;
   }

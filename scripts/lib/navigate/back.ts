@@ -50,7 +50,7 @@ export async function goBack(from: string | undefined, caller: Caller): Promise<
   if (returned) return returned;
   throw new ForkmuxError(
     'nowhere_back',
-    'There is nowhere to go back to: back returns from a fork that /fork-to opened.',
+    'There is nowhere to go back to: back returns from a fork that forkmux to opened.',
   );
 }
 

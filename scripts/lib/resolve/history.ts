@@ -53,6 +53,6 @@ function withoutTranscript({ id, driver, provider, nativeId }: Thread): ForkmuxE
       : `runs on ${driver}, which forkmux does not know`;
   return new ForkmuxError(
     'unreadable',
-    `The ${FRONT_END.title} thread ${id} ${cause}. forkmux history and /fork-attach can still read its messages.`,
+    `The ${FRONT_END.title} thread ${id} ${cause}. forkmux history and forkmux attach can still read its messages.`,
   );
 }
