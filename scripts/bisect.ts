@@ -1,4 +1,5 @@
 import { defineCommand, type Result } from './lib/cli/command.ts';
+import { commandStart } from './lib/cli/hints.ts';
 import { FROM, timeoutOption } from './lib/cli/options.ts';
 import type { Caller } from './lib/conversation/caller.ts';
 import { lastBisectPath, reportOf } from './lib/history/bisect-report.ts';
@@ -7,7 +8,6 @@ import { ForkmuxError, UsageError } from './lib/system/errors.ts';
 import { parseJson, readText } from './lib/system/files.ts';
 import { harmless, shellQuote } from './lib/system/text.ts';
 import { startWorker } from './lib/system/workers.ts';
-import { asTyped } from './lib/ui/agents.ts';
 import { patchText } from './lib/ui/code-changes.ts';
 
 const MOST_LINES_IN_HOOK = 40;
@@ -40,7 +40,7 @@ export default defineCommand<Partial<BisectRequest>, Bisected | { started: true 
     const request = { check, from, timeout };
     const plan = await planBisect(request, caller);
     if (caller.inHook) {
-      const job = { request, caller, prefix: asTyped(caller, '', 'fork-') };
+      const job = { request, caller, prefix: commandStart(caller) };
       startWorker('bisect', [], ['pipe', 'ignore', 'ignore']).stdin!.end(JSON.stringify(job));
       return {
         json: { started: true },
@@ -64,13 +64,13 @@ export default defineCommand<Partial<BisectRequest>, Bisected | { started: true 
 
 function resultOf(bisected: Bisected, caller: Caller, from?: string): Result<Bisected> {
   const target = from === undefined ? '' : ` --from ${shellQuote(from)}`;
-  const [headline, ...rest] = reportOf(bisected, asTyped(caller, '', 'fork-'), target);
+  const [headline, ...rest] = reportOf(bisected, commandStart(caller), target);
   const patch = caller.inHook
     ? bisected.patch?.split('\n', MOST_LINES_IN_HOOK).join('\n')
     : bisected.patch;
   const more =
     patch !== bisected.patch &&
-    `… ${asTyped(caller, 'log', 'fork-log')} --turn ${bisected.turn} --patch has the rest.`;
+    `… ${commandStart(caller)}log --turn ${bisected.turn} --patch has the rest.`;
   return {
     json: bisected,
     paged: true,

@@ -12,7 +12,7 @@ import {
 import type { ComparisonRow } from './lib/explore/rows.ts';
 import { harmless, oneLine, plural } from './lib/system/text.ts';
 import { attachCommand } from './lib/tmux/run.ts';
-import { asTyped } from './lib/ui/agents.ts';
+
 import { comparisonText } from './lib/ui/comparison.ts';
 import type { Style } from './lib/ui/style.ts';
 import { table } from './lib/ui/table.ts';
@@ -71,12 +71,11 @@ export default defineCommand<
       );
       return { json: standings, text: (style) => comparisonText(standings, style) };
     }
-    const next = asTyped(caller, 'compare', 'fork-compare');
-    const pick = asTyped(caller, 'pick', 'fork-pick');
+
     return {
       json: forks.map(({ node, approach }) => ({ ...node, approach })),
       text: (style) =>
-        `${startedText(forks, isInTmux, style)}\ntmux will say when all are done.\n${next} shows how they stand, and ${pick} NAME keeps one.`,
+        `${startedText(forks, isInTmux, style)}\ntmux will say when all are done.\nforkmux compare shows how they stand, and forkmux pick NAME keeps one.`,
     };
   },
 });

@@ -66,6 +66,10 @@ export default defineCommand<
       parent?.state === 'stopped'
         ? `\nIts parent is not open: forkmux checkout ${ref} reopens it.`
         : '';
+    const news = [
+      ...(merged ? [`Merged ${merged.name} into ${merged.into.name}.`, ...merged.notes] : []),
+      ...kept,
+    ];
     return {
       json: { ...closed[0]!, closed_ids: closed.map(({ id }) => id), merged },
       text: (style) =>
@@ -73,7 +77,7 @@ export default defineCommand<
           ...(merged ? [merging.mergedText(merged, style, say)] : []),
           ...[`Closed ${list}.${stopped}`, ...kept].map(harmless),
         ].join('\n'),
-      after: finish,
+      after: () => finish(say(harmless(news.join(' ')))),
     };
   },
 });

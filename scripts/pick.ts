@@ -3,7 +3,7 @@ import { COMMIT_OPTIONS, DRY_RUN, FROM } from './lib/cli/options.ts';
 import { pick, type Picked, type PickRequest } from './lib/explore/pick.ts';
 import { KEPT_DAYS } from './lib/git/worktree/removal.ts';
 import { harmless } from './lib/system/text.ts';
-import { asTyped } from './lib/ui/agents.ts';
+
 import { landedText, mergedText } from './lib/ui/merge.ts';
 
 export default defineCommand<PickRequest, Picked>({
@@ -51,10 +51,10 @@ export default defineCommand<PickRequest, Picked>({
               harmless(`Branch ${kept.branch} stays, as it has commits of ${kept.name}.`),
             ),
           style.dim(
-            `For ${KEPT_DAYS} days, ${asTyped(caller, 'merge', 'fork-merge')} NAME still brings the work of any of them.`,
+            say(`For ${KEPT_DAYS} days, forkmux merge NAME still brings the work of any of them.`),
           ),
         ].join('\n'),
-      after: finish,
+      after: () => finish(say(harmless([`Picked ${name}.`, ...(merged?.notes ?? [])].join(' ')))),
     };
   },
 });

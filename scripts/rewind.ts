@@ -3,7 +3,7 @@ import { DRY_RUN, FROM } from './lib/cli/options.ts';
 import { rewind, type RewindRequest, type Rewound, undoRewind } from './lib/history/rewind.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { harmless } from './lib/system/text.ts';
-import { asTyped } from './lib/ui/agents.ts';
+
 import { fileLines, totalsOf } from './lib/ui/code-changes.ts';
 
 export default defineCommand<Partial<RewindRequest> & { undo?: boolean }, Rewound>({
@@ -60,7 +60,7 @@ export default defineCommand<Partial<RewindRequest> & { undo?: boolean }, Rewoun
           ...(canUndo
             ? [
                 style.dim(
-                  `The model is told with its next prompt. ${asTyped(caller, 'rewind', 'fork-rewind')} --undo takes this back.`,
+                  'The model is told with its next prompt. forkmux rewind --undo takes this back.',
                 ),
               ]
             : []),

@@ -104,6 +104,7 @@ test(
     assert.match((await box.run(['off', 'bad'])).stdout, 'bad has 1 unmerged file');
     await good.pane.type('/fork-off --merge');
     await until(async () => !(await good.pane.exists()));
+    await parent.shows(/Merged good into main/);
     assert.is(repo.read('app.test.js'), 'tests');
     const { text } = await parent.ask('news?');
     assert.match(text, 'Request: add tests');

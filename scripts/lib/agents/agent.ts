@@ -76,8 +76,6 @@ interface Client {
   homeOf?(path: string): string | undefined;
   /** Variables that say whose account pays and where text goes. A fork takes these from its parent alone. */
   accountVariables?: RegExp;
-  /** What is typed before the name of a command of ours. */
-  commandSign?: string;
   /** The conversations that are open now. */
   running(panes: Pane[]): Running[];
   /** `running` reads its state from the title of its pane, so the panes must be fresh. */

@@ -8,7 +8,7 @@ import { nameOf, ownSource, roomOf, type Source } from '../live/source.ts';
 import { land, type Landed, type LandRequest } from '../merge/land.ts';
 import { type Merged, mergeInto } from '../merge/merge.ts';
 import { masked, pairOf } from '../merge/pair.ts';
-import { closable, close } from '../navigate/close.ts';
+import { closable, close, type Closing } from '../navigate/close.ts';
 import { isInTurn } from '../resolve/point.ts';
 import { codeOf, ForkmuxError, UsageError } from '../system/errors.ts';
 import { isWithin } from '../system/paths.ts';
@@ -43,7 +43,7 @@ export interface Picked {
 export async function pick(
   request: PickRequest,
   caller: Caller,
-): Promise<Picked & { finish(): Promise<void> }> {
+): Promise<Picked & Pick<Closing, 'finish'>> {
   const { dryRun, from, force } = request;
   if (
     request.land

@@ -1,6 +1,8 @@
 import { execa } from 'execa';
 import { agentOf, AGENTS } from '../agents/registry.ts';
 import type { Caller } from '../conversation/caller.ts';
+import { leaveNotice } from '../conversation/inbox.ts';
+import { mailTo } from '../conversation/mod-files.ts';
 import { currentLaunch, environmentFor, programFor } from '../fork/inherit.ts';
 import { callerAt, paneLeft, paneOfCaller } from '../live/caller.ts';
 import { changeLiveTree, isOpen, type LiveTree, plainView, statusOf } from '../live/live-tree.ts';
@@ -29,8 +31,11 @@ export interface Closing {
   closed: NodeView[];
   /** A root that `new` started has none. */
   parent?: NodeView;
-  /** Ends the panes, and with them this process if it runs in one: call it last. */
-  finish(): Promise<void>;
+  /**
+   * Ends the panes, and with them this process if it runs in one: call it last. The user then has
+   * no time to read its answer, so `news` goes to the conversation that they come to.
+   */
+  finish(news?: string): Promise<void>;
 }
 
 /** Marks a fork closed. Its transcript and its node stay, so that it can be reopened. */
@@ -63,7 +68,12 @@ export function close(request: CloseRequest, caller: Caller): Promise<Closing> {
     return {
       closed: nodes.map((each) => plainView(each, 'stopped')),
       parent: parent && plainView(parent, statusOf(liveTree, parent).state),
-      async finish() {
+      async finish(news) {
+        const next = liveTree.running.find(({ pane }) => pane && pane === refuge);
+        if (news && next && own && panes.includes(own)) {
+          if (next.report) mailTo(next.pid, { notice: news });
+          else leaveNotice(next.id, news);
+        }
         for (const { id, provider } of nodes) AGENTS[provider]?.afterStart?.(id);
         await vacate(liveTree.panes, panes, refuge, own);
         // Last, since this command may be running inside one of them.

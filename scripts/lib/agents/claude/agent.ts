@@ -59,7 +59,6 @@ export const claude: Agent = {
   isOwnVariable: (name, env) =>
     OWN_VARIABLES.test(name) ||
     (name === 'GIT_EDITOR' && env[name] === 'true' && Boolean(env.CLAUDECODE)),
-  commandSign: '/',
   homeVariable: 'CLAUDE_CONFIG_DIR',
   homeOf: (path) => /^(.*)\/projects\/[^/]+\/[^/]+\.jsonl$/.exec(path)?.[1],
   accountVariables: /^(ANTHROPIC_|CLAUDE_CONFIG_DIR$|CLAUDE_CODE_(USE|OAUTH)_)/,

@@ -52,7 +52,6 @@ export const codex: Agent = {
   homeOf: (path) => /^(.*)\/(archived_)?sessions\/(\d+\/)*rollout-[^/]+$/.exec(path)?.[1],
   accountVariables: /^(OPENAI_|CODEX_(HOME|API_KEY)$)/,
   tellsByTitle: true,
-  commandSign: '$',
   running: runningThreads,
   titleOf: threadName,
   branchedFrom,
