@@ -146,6 +146,6 @@ export async function findPoint(
 export const overtakenNote = ({ label, overtaken }: PointFiles): string[] =>
   overtaken
     ? [
-        `Files changed while they were being saved at ${label}, so some may be from a moment before or after.`,
+        `Files changed while they were being saved (${label}), so some may be from a moment before or after.`,
       ]
     : [];

@@ -24,6 +24,7 @@ test('what a script writes, and where, is read from its text', () => {
     "sed -i '3a\\inserted' a.go": [['/app/a.go', 'inserted']],
     "git grep -l old | xargs perl -pi -e 's/old/new/'": [['', 'new']],
     "git apply <<'P'\n--- a/x.c\n+++ b/x.c\n@@ -1 +1 @@\n-old\n+new\nP": [['/app/x.c', 'new']],
+    'bash -lc "echo inner > a.ts"': [['/app/a.ts', 'inner']],
     'git -C . mv a.ts b.ts': [['/app/a.ts'], ['/app/b.ts']],
   };
   for (const [script, expected] of Object.entries(cases))

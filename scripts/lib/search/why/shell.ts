@@ -38,7 +38,7 @@ export function shellWork(script: string, start: string): ShellWork {
   const expanded = (word: string): string =>
     word.replace(/\$\{?(\w+)\}?/g, (name, key: string) => variables.get(key) ?? name);
   let folder = start;
-  for (const command of commandsIn(script)) {
+  for (const command of commandsRunBy(script)) {
     for (const word of command.words) {
       const [, name, value] = /^(\w+)=(.*)/.exec(word) ?? [];
       if (name) variables.set(name, expanded(value!));
@@ -60,6 +60,15 @@ export function shellWork(script: string, start: string): ShellWork {
     }
   }
   return work;
+}
+
+/** With those inside each `sh -c`. */
+function commandsRunBy(script: string): ShellCommand[] {
+  return commandsIn(script).flatMap((command) => {
+    const [program, flags = '', inner = ''] = programOf(command);
+    const isShell = /^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(flags);
+    return isShell ? [...commandsRunBy(inner), command] : command;
+  });
 }
 
 function programOf({ words }: ShellCommand): [program: string, ...args: string[]] {
@@ -86,8 +95,7 @@ function copies(command: ShellCommand): boolean {
   const [program, ...args] = programOf(command);
   const isNewBranch = args.length === 2 && /^-[bc]$/i.test(args[0]!);
   if (/^git (checkout|switch)$/.test(program) && isNewBranch) return false;
-  if (/^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(args[0] ?? ''))
-    return commandsIn(args[1] ?? '').some(copies);
+
   const printsFile = /^(cat|git show)$/.test(program) && args.length > 0;
   return COPIES.test(program) || (printsFile && command.output !== undefined);
 }
