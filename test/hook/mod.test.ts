@@ -38,6 +38,10 @@ test(
     );
     await pane.type('/fork-compare');
     await pane.shows(/fork +state +check +files +lines +tokens +time/);
+    await box.tmux('resize-window', '-t', pane.id, '-x', '40');
+    await pane.shows(/^─{30,40}$/m);
+    await pane.type('/fork-tree');
+    await pane.shows(/fork-tree\s+⎿ main +root[^]*└─ try-go +session/);
     await until(
       async () => (await ourProcesses(box)).length === 0,
       () => ourProcesses(box),

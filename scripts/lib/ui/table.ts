@@ -3,7 +3,7 @@ import { widthOf } from './width.ts';
 /** In a fitted table, this invisible mark stands where the last column starts, and wraps. */
 export const LAST_COLUMN = '\u2063';
 
-const NARROWEST = { column: 5, last: 16 };
+const NARROWEST = { column: 12, last: 16 };
 
 let room = Infinity;
 
@@ -19,7 +19,10 @@ export function table(rows: string[][]): string {
     rows.reduce((most, row) => Math.max(most, widthOf(row[at] ?? '')), 0);
   const widths = Array.from({ length: columns - 1 }, (_, at) => widest(at));
   const isFitted = room < Infinity;
-  if (isFitted) shorten(widths, room - Math.min(widest(columns - 1), NARROWEST.last));
+  const fits = !isFitted || shorten(widths, room - Math.min(widest(columns - 1), NARROWEST.last));
+  // In a split pane, all but the first column run on as text.
+  if (!fits && columns > 2)
+    return table(rows.map(([first = '', ...rest]) => [first, rest.filter(Boolean).join('  ')]));
 
   return rows
     .map((row) => {
@@ -38,12 +41,14 @@ export function table(rows: string[][]): string {
 export const labelled = (label: string, text: string): string =>
   `${label} ${room < Infinity ? LAST_COLUMN : ''}${text}`;
 
-function shorten(widths: number[], total: number): void {
+/** False if they cannot be made to fit. */
+function shorten(widths: number[], total: number): boolean {
   for (let over = widths.reduce((sum, width) => sum + width + 2, -total); over > 0; over--) {
     const at = widths.indexOf(Math.max(...widths));
-    if (!(widths[at]! > NARROWEST.column)) return;
+    if (!(widths[at]! > NARROWEST.column)) return false;
     widths[at]!--;
   }
+  return true;
 }
 
 /** Colours stay, so that each one that starts also ends. */
