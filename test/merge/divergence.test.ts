@@ -3,6 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { conversationOf } from '../../scripts/lib/live/source.ts';
 import { inSandbox } from '../support/sandbox.ts';
+import { conversation, forkOf } from '../support/scene.ts';
 import { pastConversation } from '../support/stand-in.ts';
 
 test(
@@ -32,6 +33,24 @@ test(
     assert.is((await conversationOf(source)).turns.length, 1);
     appendFileSync(path, lines(records.slice(2), { timestamp: new Date(since).toISOString() }));
     assert.is((await waiting).turns.length, 2);
+  }),
+);
+
+test(
+  'what a parent cleared away before the fork is no news to the fork',
+  inSandbox(async (box) => {
+    const parent = await conversation(box);
+    await forkOf(box, parent, 'early');
+    await parent.type('/clear');
+    await parent.until(async () => !(await parent.screen()).includes('reply to'));
+    await parent.ask('a fresh start');
+    await forkOf(box, parent, 'late');
+    await parent.ask('and then');
+
+    const newsTo = async (name) =>
+      (await box.json(['diff', name])).a.turns.map(({ prompt }) => prompt);
+    assert.equal(await newsTo('late'), ['and then']);
+    assert.equal(await newsTo('early'), ['a fresh start', 'and then']);
   }),
 );
 
