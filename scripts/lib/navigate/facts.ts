@@ -35,7 +35,7 @@ export async function addWork(
   }
 
   const editors = new Map<string, number[]>();
-  for (const [at, { task, work, check }] of facts.entries()) {
+  facts.forEach(({ task, work, check }, at) => {
     const view = forks[at]!;
     if (task) view.task = task;
     if (check)
@@ -43,7 +43,7 @@ export async function addWork(
         state: check.state,
         stale: Boolean(work?.tree && check.tree && work.tree !== check.tree),
       };
-    if (!work) continue;
+    if (!work) return;
     Object.assign(view, {
       changes: work.changes,
       merged: work.merged,
@@ -58,7 +58,7 @@ export async function addWork(
       }
       editors.set(`${work.common}\0${path}`, [...others, at]);
     }
-  }
+  });
 }
 
 function noteOverlap({ overlaps }: WorkView, name: string, path: string): void {

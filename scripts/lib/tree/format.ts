@@ -33,7 +33,9 @@ const SESSIONS = v.pipe(
   v.rawCheck(({ dataset, addIssue }) => {
     const refuse = (...keys: string[]): void =>
       addIssue({ path: keys.map((key) => ({ key })) as [v.IssuePathItem] });
-    for (const [id, node] of dataset.typed ? Object.entries(dataset.value) : []) {
+    const nodes = dataset.typed ? dataset.value : {};
+    for (const id in nodes) {
+      const node = nodes[id];
       if (!isObject(node)) refuse(id);
       else
         for (const key in node)
@@ -55,7 +57,7 @@ export const TREE_FORMAT: Format<StoredTree> = {
 
 export function toTreeFile({ sessions = {}, ...rest }: StoredTree): TreeFile {
   const tree: Tree = new Map();
-  for (const [id, stored] of Object.entries(sessions)) tree.set(id, toNode(id, stored));
+  for (const id in sessions) tree.set(id, toNode(id, sessions[id]!));
   link(tree);
   return { tree, rest };
 }

@@ -4,6 +4,7 @@ import type { Style } from './style.ts';
 
 /** What is known of a fork's work, in a few words each. */
 export function workFacts({ changes, check, merged, behind }: WorkView, style: Style): string[] {
+  if (!changes && !check) return [];
   const paint = check?.stale ? style.dim : check?.state === 'passed' ? style.green : style.red;
   const lag =
     behind &&
@@ -25,7 +26,7 @@ export function workFacts({ changes, check, merged, behind }: WorkView, style: S
 /** A warning for each set of forks that have changed the same files. */
 export function overlapLines(forks: (WorkView & { name: string })[], style: Style): string[] {
   const bySet = new Map<string, Set<string>>();
-  for (const { name, overlaps = [] } of forks) {
+  for (const { name, overlaps = [] } of forks.filter((fork) => fork.overlaps?.length)) {
     for (const path of new Set(overlaps.flatMap(({ paths }) => paths))) {
       const others = overlaps
         .filter(({ paths }) => paths.includes(path))
