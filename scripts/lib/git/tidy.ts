@@ -1,6 +1,6 @@
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { filesUnder, namesIn, parseJson, readText, sizeOf } from '../system/files.ts';
+import { namesIn, parseJson, readText, sizeOf, unlessMissing } from '../system/files.ts';
 import { dataPath } from '../system/paths.ts';
 import { checkpointedConversations, readCheckpoints } from './checkpoints.ts';
 import { readLedger, storedIn } from './ledger.ts';
@@ -27,30 +27,38 @@ export interface ShadowUse {
   /** Of those, what was last seen to be needed by more than checkpoints. */
   kept: number;
   packs: number;
+  /** It has enough new objects to be worth packing. */
+  needsPacking: boolean;
 }
 
 export function useOf(key: string): ShadowUse {
   const folder = dataPath('shadows', key);
-  const files = [...filesUnder(folder, '')];
-  const total = (paths: string[]): number =>
-    paths.reduce((sum, path) => sum + sizeOf(join(folder, path)), 0);
+  const use = { bytes: 0, kept: 0, packs: 0 };
+  const loose = { objects: 0, bytes: 0 };
+  const entries = unlessMissing(() =>
+    readdirSync(folder, { recursive: true, withFileTypes: true }),
+  );
+  for (const { name, parentPath } of entries?.filter((entry) => entry.isFile()) ?? []) {
+    const bytes = sizeOf(`${parentPath}/${name}`);
+    use.bytes += bytes;
+    if (name.startsWith(`${KEPT}-`)) use.kept += bytes;
+    if (name.endsWith('.pack')) use.packs++;
+    if (!/\/objects\/[\da-f]{2}$/.test(parentPath)) continue;
+    loose.objects++;
+    loose.bytes += bytes;
+  }
   return {
-    bytes: total(files),
-    kept: total(files.filter((path) => path.startsWith(`objects/pack/${KEPT}-`))),
-    packs: files.filter((path) => path.endsWith('.pack')).length,
+    ...use,
+    needsPacking: loose.objects > MOST_LOOSE.objects || loose.bytes > MOST_LOOSE.bytes,
   };
 }
 
-/** Packs a shadow's new objects once there are many. Only then are they stored as differences. */
+/** Packs a shadow's new objects. Only then are they stored as differences. */
 export async function packLoose(key: string): Promise<void> {
   const folder = dataPath('shadows', key);
-  const isDue = (loose = looseIn(folder)): boolean =>
-    loose.length > MOST_LOOSE.objects ||
-    loose.reduce((sum, path) => sum + sizeOf(path), 0) > MOST_LOOSE.bytes;
-  if (!isDue()) return;
   await withShadow(folder, async () => {
-    if (!isDue()) return;
     const loose = looseIn(folder);
+    if (loose.length === 0) return;
     const input = loose.map((path) => `${path.split('/').slice(-2).join('')}\n`).join('');
     await git(
       shadowAt(folder),

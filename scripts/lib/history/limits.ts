@@ -22,11 +22,13 @@ const ALWAYS_KEPT = 3;
 /** After a turn. It does no more than look, unless a limit is passed or a day has gone by. */
 export async function keepWithinLimits(common: string): Promise<void> {
   const [key, mark] = [repositoryKey(common), dataPath('shadows', 'tidied')];
-  await packLoose(key);
+  let own = useOf(key);
+  if (own.needsPacking) own = await packLoose(key).then(() => useOf(key));
+  const uses = shadowKeys().map((each) => (each === key ? own : useOf(each)));
   const tidied = statSync(mark, { throwIfNoEntry: false })?.mtimeMs;
   if (!tidied) replaceFile(mark, '');
   const isDue =
-    (tidied && Date.now() - tidied > DAY_MS) || useOf(key).packs > MOST_PACKS || isOverLimit();
+    (tidied && Date.now() - tidied > DAY_MS) || own.packs > MOST_PACKS || isOverLimit(uses);
   if (isDue) await unlessLocked(mark, () => dropOld().then(() => replaceFile(mark, '')));
 }
 
@@ -80,10 +82,8 @@ const allCheckpoints = (): Checkpoint[] => checkpointedConversations().flatMap(r
 
 const totalBytes = (): number => shadowKeys().reduce((sum, key) => sum + useOf(key).bytes, 0);
 
-function isOverLimit(): boolean {
-  const used = shadowKeys()
-    .map(useOf)
-    .reduce((sum, { bytes, kept }) => sum + bytes - kept, 0);
+function isOverLimit(uses = shadowKeys().map(useOf)): boolean {
+  const used = uses.reduce((sum, { bytes, kept }) => sum + bytes - kept, 0);
   return used > loadConfig().checkpoints.maxMegabytes * 1e6;
 }
 

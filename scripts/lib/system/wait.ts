@@ -1,3 +1,5 @@
+const BATCH = 8;
+
 export const pause = (ms: number): Promise<void> => new Promise((done) => setTimeout(done, ms));
 
 /** Asks until there is an answer. Gives undefined once `seconds` have passed without one. */
@@ -17,3 +19,11 @@ export async function poll<T>(
 /** Stops the whole process, for code that cannot await. */
 export const block = (ms: number): void =>
   void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+/** Maps a few items at a time, for work that starts a process for each. */
+export async function mapInBatches<T, R>(items: T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (let at = 0; at < items.length; at += BATCH)
+    results.push(...(await Promise.all(items.slice(at, at + BATCH).map(work))));
+  return results;
+}

@@ -3,6 +3,7 @@ import { copyFileSync, readlinkSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { makeFolder, unlessMissing } from '../../system/files.ts';
+import { mapInBatches } from '../../system/wait.ts';
 import { statOf } from '../disk.ts';
 import type { Repository } from '../repository.ts';
 import {
@@ -141,7 +142,8 @@ export async function committed(
     const hashed = await git(place, ['hash-object', '-w', '--stdin-paths'], { input });
     hashed.split('\n').forEach((id, at) => ids.set(present[at]!, id));
   }
-  for (const edit of wanted.filter((each) => !ids.has(each))) {
+  const others = wanted.filter((edit) => !ids.has(edit));
+  await mapInBatches(others, async (edit) => {
     const { path, after } = edit;
     const read = ['cat-file', 'blob', after!.id];
     const { stdout, ended } = startGit(shadowOf(repository.common), read);
@@ -149,7 +151,7 @@ export async function committed(
     if (outcome.status !== 0) throw gitFailure(shadowOf(repository.common), read, outcome);
     const how = after!.mode === LINK ? '--no-filters' : `--path=${path}`;
     ids.set(edit, await git(place, ['hash-object', '-w', '--stdin', how], { input }));
-  }
+  });
   return edits.map((edit) => ({
     ...edit,
     after: edit.after && { id: ids.get(edit)!, mode: edit.after.mode },

@@ -48,9 +48,20 @@ export const seeingShadow = (common: string, cwd: string): GitPlace => ({
 export const quoted = (path: string): string =>
   `"${path.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
 
+/** Within one process, work queues here, which spares it polling for the lock. */
+const queues = new Map<string, Promise<unknown>>();
+
 /** Runs `work` while no other forkmux records a folder in that shadow, or clears it out. */
-export const withShadow = <T>(folder: string, work: () => Promise<T>): Promise<T> =>
-  withLock(folder, work, { seconds: 600 });
+export function withShadow<T>(folder: string, work: () => Promise<T>): Promise<T> {
+  const done = (queues.get(folder) ?? Promise.resolve()).then(() =>
+    withLock(folder, work, { seconds: 600 }),
+  );
+  queues.set(
+    folder,
+    done.catch(() => {}),
+  );
+  return done;
+}
 
 export async function makeShadow(common: string): Promise<void> {
   if (existsSync(shadowPath(common, 'HEAD'))) return;

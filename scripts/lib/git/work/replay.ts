@@ -76,7 +76,7 @@ export async function planReplay(
   const steps: Replay['steps'] = [];
   const conflicts = new Set<string>();
   let [line, state] = [origin, start];
-  for (const commit of squash ? [] : commits) {
+  const takeCommit = async (commit: Commit): Promise<void> => {
     if (isLinear) line = commit.tree;
     else {
       const [parent] = await treesOf(root, [commit.parent]);
@@ -88,9 +88,13 @@ export async function planReplay(
     const tree = await put(state, onto, clashes);
     if (tree !== (steps.at(-1)?.tree ?? onto) || commit.edits.length === 0)
       steps.push({ commit, tree });
-  }
-  const final = end && (await put(end, onto, clashes));
+  };
+  const takeCommits = async (): Promise<void> => {
+    for (const commit of squash ? [] : commits) await takeCommit(commit);
+  };
+  const [final] = await Promise.all([end && put(end, onto, clashes), takeCommits()]);
 
+  const clashed = [...clashes].sort();
   const changedUpTo = async (tree: string): Promise<Set<string>> => {
     const edits = clashes.size > 0 ? await editsBetween(root, foundation, tree) : [];
     return new Set(edits.map(({ path }) => path));
@@ -100,8 +104,8 @@ export async function planReplay(
     !theirs.has(path) || (inherited.has(path) && !clashing.includes(path));
   return {
     ...{ onto, steps, final },
-    conflicts: [...new Set([...conflicts, ...[...clashes].filter((path) => !isEntangled(path))])],
-    entangled: [...clashes].filter(isEntangled),
+    conflicts: [...new Set([...conflicts, ...clashed.filter((path) => !isEntangled(path))])],
+    entangled: clashed.filter(isEntangled),
     inPlace: async () => ({
       before: await put(state, origin),
       after: await put(end ?? state, origin),

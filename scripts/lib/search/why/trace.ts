@@ -10,6 +10,7 @@ import {
 import { ForkmuxError } from '../../system/errors.ts';
 import { readText } from '../../system/files.ts';
 import { oneLine } from '../../system/text.ts';
+import { mapInBatches } from '../../system/wait.ts';
 import type { Target } from './target.ts';
 import { type Change, formattedFrom, versionOf } from './version.ts';
 
@@ -17,9 +18,6 @@ import { type Change, formattedFrom, versionOf } from './version.ts';
 export interface Traced extends Change {
   lines: { path: string; line: number; there: number }[];
 }
-
-/** So many commits are read at once. */
-const AT_ONCE = 8;
 
 /** The changes that brought the lines of a target, looking through those that only formatted them. */
 export async function trace(target: Target): Promise<Traced[]> {
@@ -38,12 +36,7 @@ export async function trace(target: Target): Promise<Traced[]> {
   const origins = (checkout && (await blame(root, path, { rev, ranges: range && [range] }))) ?? [
     uncommitted(target),
   ];
-  const traced: Traced[] = [];
-  for (let at = 0; at < origins.length; at += AT_ONCE) {
-    const some = origins.slice(at, at + AT_ONCE);
-    traced.push(...(await Promise.all(some.map((origin) => follow(root, path, origin)))).flat());
-  }
-  return traced;
+  return (await mapInBatches(origins, (origin) => follow(root, path, origin))).flat();
 }
 
 async function follow(root: string, path: string, origin: Origin): Promise<Traced[]> {
