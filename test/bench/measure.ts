@@ -31,7 +31,9 @@ export async function peakMemory(box, args, options = {}) {
     `${box.base}/peak.cjs`,
     `process.on('exit', () => require('fs').writeSync(2, '\\npeak ' + process.resourceUsage().maxRSS));`,
   );
-  const { stderr } = await box.exec(process.execPath, ['-r', probe, ...args], options);
+  // A process starts with its parent's peak, so a small one stands in between.
+  const argv = ['-c', '"$@"; exit', 'sh', process.execPath, '-r', probe, ...args];
+  const { stderr } = await box.exec('sh', argv, options);
   return Number(stderr.match(/peak (\d+)$/)[1]) / 1024;
 }
 
