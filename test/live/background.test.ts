@@ -27,10 +27,15 @@ async function moveAndOpen(box, pane) {
 
 /** A turn in a pane that only shows a conversation, which another process runs. */
 async function askJob(box, pane, text) {
-  await pane.type(text);
+  const sent = () => box.model.requests.some(({ prompt }) => prompt === text);
+  await pane.write(text);
+  // The client drops an Enter that comes just after it has opened the conversation.
+  await pane.until(async () => {
+    await pane.keys('Enter');
+    return until(sent, undefined, { seconds: 2 }).catch(() => {});
+  }, `a model request for ${text}`);
   await pane.shows(new RegExp(`reply to: ${text}`));
   await until(() => jobs(box).every(({ status }) => status === 'idle'));
-  return box.model.requests.findLast(({ prompt }) => prompt === text);
 }
 
 const toolsOf = ({ body }) => body.tools.map(({ name }) => name);
