@@ -13,7 +13,10 @@ export default defineCommand<LandRequest, Landed>({
   options: [
     FROM,
     ...COMMIT_OPTIONS,
-    { flags: '--branch <name>', description: 'leave them on this new branch, for a pull request' },
+    {
+      flags: '--branch <name>',
+      description: 'leave them on a branch of their own, for a pull request',
+    },
     DRY_RUN,
   ],
   examples: [

@@ -9,7 +9,7 @@ import { fileLines, totalsOf } from './lib/ui/code-changes.ts';
 export default defineCommand<Partial<RewindRequest> & { undo?: boolean }, Rewound>({
   summary: 'Put the files back as they were at a turn or snapshot',
   details:
-    'Edits are undone, new files removed and deleted ones returned, in place. The conversation goes on, and its model is told. Commits, the index and ignored files are not touched.',
+    'Edits are undone, new files removed and deleted ones returned, in place. The conversation goes on, and its model is told. Commits, the index and files that git ignored then are not touched.',
   group: 'Code',
   arguments: [
     {
@@ -26,7 +26,7 @@ export default defineCommand<Partial<RewindRequest> & { undo?: boolean }, Rewoun
     {
       flags: '-f, --force',
       description:
-        'also files that another open conversation edited; with --undo, save later edits in a snapshot and drop them',
+        'also files that another open conversation edited or a sync brought; with --undo, save later edits in a snapshot and drop them',
     },
     DRY_RUN,
   ],

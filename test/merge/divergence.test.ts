@@ -51,6 +51,8 @@ test(
       (await box.json(['diff', name])).a.turns.map(({ prompt }) => prompt);
     assert.equal(await newsTo('late'), ['and then']);
     assert.equal(await newsTo('early'), ['a fresh start', 'and then']);
+    await box.json(['that', 'blank', '--at', '0', '--from', parent.id]);
+    assert.equal((await newsTo('blank')).slice(-2), ['a fresh start', 'and then']);
   }),
 );
 

@@ -242,6 +242,73 @@ test(
 );
 
 test(
+  'land leaves out merged work that the parent has dropped or resolved, and sync gets past it',
+  inSandbox(async (box) => {
+    const { repo, job } = await scene(box);
+    repo.commit({ b: lines({ 3: 'parent' }) });
+    job.commit({ b: lines({ 3: 'job' }), secret: 'no', kept: 'yes' });
+    await box.json(['merge', 'job', '--conflicts']);
+    const start = repo.write({ b: lines({ 3: 'both' }), secret: null }).git('rev-parse', 'HEAD');
+    job.write({ more: 'new' });
+    const { notes } = await box.json(['land', 'job', '--squash']);
+    assert.equal(repo.git('diff', '--name-only', start, 'HEAD').split('\n'), ['kept', 'more']);
+    assert.match(notes.join(), /Not landed.*: b, secret/);
+    assert.equal([repo.status(), repo.read('b')], [[' M b'], lines({ 3: 'both' })]);
+
+    job.commit({ c: 'job' });
+    repo.commit({ c: 'parent' });
+    await box.json(['merge', 'job', '--conflicts']);
+    repo.commit({ c: 'both' });
+    job.commit({ d: 'd' });
+    assert.equal((await box.json(['sync', 'job'])).conflicts, []);
+    assert.equal([job.read('c'), job.status()], ['both', []]);
+    assert.equal((await box.json(['land', 'job'])).subjects, ['work']);
+    assert.equal(repo.git('show', '--format=', '--name-only', 'HEAD'), 'd');
+  }),
+);
+
+test(
+  'a rewind in a fork keeps what a sync brought, so that landing reverts nothing',
+  inSandbox(async (box) => {
+    const { repo, job, fork } = await scene(box);
+    await fork.turn('good', () => job.write({ good: 'yes' }));
+    await fork.turn('bad', () => job.write({ bad: 'no', b: lines({ 1: 'bad' }) }));
+    repo.commit({ team: 'theirs', b: lines({ 9: 'team' }) });
+    await box.json(['sync', 'job']);
+    const forced = await box.json(['rewind', '-1', '--force', '--dry-run', ...fork.from]);
+    assert.ok(forced.changes.paths.some(({ path }) => path === 'team'));
+    await box.json(['rewind', '-1', ...fork.from]);
+    assert.equal(['bad', 'b', 'team'].map(job.read), [null, lines({ 9: 'team' }), 'theirs']);
+    await box.json(['land', 'job']);
+    assert.is(repo.git('show', '--format=', '--name-only', 'HEAD'), 'good');
+  }),
+);
+
+test(
+  'a fork lands past a parent whose worktree is gone, and renews its own branch',
+  inSandbox(async (box) => {
+    const { repo, job, fork } = await scene(box);
+    await fork.turn('first', () => job.commit({ first: '1' }));
+    const sub = folderAt((await box.json(['that', 'sub', '--worktree', ...fork.from])).cwd);
+    await box.json(['land', 'job']);
+    await box.json(['off', 'job', '--force']);
+    await box.json(['gc', 'job']);
+
+    sub.write({ second: '2' });
+    await box.json(['land', 'sub', '--branch', 'pr']);
+    sub.write({ third: '3' });
+    const { commands } = await box.json(['land', 'sub', '--branch', 'pr']);
+    assert.equal(commands, ['git push --force-with-lease origin pr']);
+    assert.is(repo.git('diff', '--name-only', 'main', 'pr'), 'second\nthird');
+    repo.git('branch', '-f', 'pr', 'main');
+    assert.is(await refusalOf(box, ['land', 'sub', '--branch', 'pr']), 'name_taken');
+
+    await box.json(['land', 'sub']);
+    assert.is(repo.git('show', '--format=', '--name-only', 'HEAD'), 'second\nthird');
+  }),
+);
+
+test(
   'merge --turn takes one turn, and the others can follow',
   inSandbox(async (box) => {
     const { repo, parent, job, fork } = await scene(box);

@@ -22,8 +22,8 @@ export interface Worktree {
   landed?: string;
   /** Those since it started, oldest first. */
   landings?: Landing[];
-  /** The branch on which `land --branch` left its work, and the files that it then had. */
-  branched?: { name: string; tree: string };
+  /** The branch on which `land --branch` left its work, the files that it then had, and where that ended. */
+  branched?: { name: string; tree: string; commit?: string };
   created_at: string;
   /** When it was last filled and set up, and by which process. */
   ready_at?: string;
@@ -95,7 +95,7 @@ export const WORKTREE = v.object({
   ...{ created_at: text, head: maybeText, ready_at: maybeText, removed_at: maybeText },
   ...{ base: maybeText, landed: maybeText },
   landings: v.optional(v.array(LANDING)),
-  branched: v.optional(v.object({ name: text, tree: text })),
+  branched: v.optional(v.object({ name: text, tree: text, commit: maybeText })),
   maker: v.optional(v.number()),
   discarded: v.optional(v.boolean()),
   scratch: v.optional(v.boolean()),

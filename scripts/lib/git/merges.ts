@@ -28,10 +28,14 @@ export interface MergeRecord {
   /** These two are absent where no code was merged. */
   versions?: MergedVersions;
   snapshot?: string;
+  /** Those around a sync, which a rewind keeps. */
+  synced?: MergedVersions;
 }
 
 const text = v.string();
 const maybeText = v.optional(text);
+
+const maybeVersions = v.optional(v.object({ before: text, after: text }));
 
 export const MERGE = v.object({
   ...{ id: text, created_at: text, name: text, from: text, into: text, cwd: text },
@@ -39,7 +43,8 @@ export const MERGE = v.object({
   by_fork: v.optional(v.boolean()),
   kind: v.optional(v.picklist(['sync', 'land'])),
   turns: v.array(text),
-  versions: v.optional(v.object({ before: text, after: text })),
+  versions: maybeVersions,
+  synced: maybeVersions,
 });
 
 const FORMAT: Format<{ merges: MergeRecord[] }> = {

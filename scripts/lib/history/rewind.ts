@@ -39,13 +39,14 @@ import { listOf, oneLine } from '../system/text.ts';
 import { editedByOthers } from './neighbours.ts';
 import { pathsInProject } from './paths.ts';
 import { snapshotBeforeWrite } from './snapshot.ts';
+import { withSyncsSince } from './syncs.ts';
 
 export interface RewindRequest {
   point: string;
   /** Only these files and folders. */
   paths?: string[];
   from?: string;
-  /** Also those that another open conversation edited. With an undo: also those edited since. */
+  /** Also those that another open conversation edited or a sync brought. With an undo: also those edited since. */
   force?: boolean;
   dryRun?: boolean;
 }
@@ -80,12 +81,17 @@ export async function rewind(
   return withWriter(
     common,
     async (write) => {
-      const { now, then, edits: all } = await wayBackTo(repository, files);
+      const synced = force ? undefined : await withSyncsSince(repository, files);
+      const { now, then, edits: all } = await wayBackTo(repository, synced?.files ?? files);
       await refuseUnknown(paths, then, now);
       const others = force
         ? new Map()
         : await editedByOthers(liveTree, { source, timeline }, { root, now }, time);
-      const edits = all.filter(({ path }) => isAsked(path));
+      const mixed = synced?.conflicts.filter(isAsked) ?? [];
+      // Where markers cannot go, a conflict leaves both versions, one under a longer name.
+      const isMixed = (path: string): boolean =>
+        mixed.includes(path.replace(/~(yours|incoming)$/, ''));
+      const edits = all.filter(({ path }) => isAsked(path) && !isMixed(path));
       const theirs = edits.map(({ path }) => path).filter((path) => others.has(path));
       const own = edits.filter(({ path }) => !others.has(path));
       const plan = await planWrite(repository, now, await withEdits(now, own, then));
@@ -103,7 +109,10 @@ export async function rewind(
           `Left, as they are not saved and stand in the way: ${listOf(plan.obstacles)}`,
         unsaved.length > 0 &&
           `Left, as checkpoints do not hold large files or nested repositories: ${listOf(unsaved)}`,
-        files.root === root &&
+        synced && 'What was synced since stays. --force takes that back too.',
+        mixed.length > 0 && `Left, as a sync changed the same lines: ${listOf(mixed)}`,
+        !synced &&
+          files.root === root &&
           files.head !== repository.head &&
           'HEAD has moved since, and stays: the earlier files show as uncommitted changes.',
         ...overtakenNote(files),
@@ -133,7 +142,7 @@ export async function rewind(
           letters: [{ to: source.id, draft: letter }],
         });
       }
-      const left = [...theirs, ...plan.obstacles, ...unsaved];
+      const left = [...theirs, ...mixed, ...plan.obstacles, ...unsaved];
       return { point, label: files.label, changes: plan.changes, left, snapshot: null, notes };
     },
     { dryRun },

@@ -20,17 +20,20 @@ export async function divergence(tree: Tree, one: Source, other: Source): Promis
   const [ours, theirs] = await Promise.all([allTurns(one), allTurns(other)]);
   const ids = new Set(theirs.turns.map(({ id }) => id));
   const shared = ours.turns.findLast(({ id }) => ids.has(id));
-  const [left, right] = [partedAt(tree, one, other), partedAt(tree, other, one)];
-  // For the side that was forked from, which may also have turns from before a /clear.
-  const branched = shared?.timestamp ?? (left || right);
   const since = (own: Own, rest: Own, parted: string): Own => {
     const known = new Set(rest.turns.map(({ id }) => id));
+    // The side that was forked from may also have turns from before a /clear.
+    const start = parted || (own.turns.find(({ id }) => id === shared?.id)?.timestamp ?? '');
     // Ids alone would not do: the other side may have rewound, or be another agent's.
     const isOwn = ({ id, timestamp }: Turn): boolean =>
-      !known.has(id) && !(Date.parse(timestamp) < Date.parse(parted || branched));
+      !known.has(id) && !(Date.parse(timestamp) < Date.parse(start));
     return { ...own, turns: own.turns.filter(isOwn) };
   };
-  return { shared, sides: [since(ours, theirs, left), since(theirs, ours, right)] };
+  const sides: [Own, Own] = [
+    since(ours, theirs, partedAt(tree, one, other)),
+    since(theirs, ours, partedAt(tree, other, one)),
+  ];
+  return { shared, sides };
 }
 
 async function allTurns(source: Source): Promise<Own> {

@@ -1,14 +1,14 @@
 import type { Caller } from '../conversation/caller.ts';
 import { draft } from '../conversation/inbox.ts';
-import { conclusionOf, type Turn } from '../conversation/model.ts';
+import type { Turn } from '../conversation/model.ts';
 import type { Changes } from '../git/changes.ts';
 import { onCommit, readLedger, worktreeAt } from '../git/ledger.ts';
 import { type MergePlan, planMerge } from '../git/merge.ts';
 import { checkpointOf } from '../git/record.ts';
-import { findRepository, isBranchName, repositoryKey } from '../git/repository.ts';
+import { findRepository, isBranchName } from '../git/repository.ts';
 import type { Side } from '../git/sides.ts';
 import { mergeFavouringOurs } from '../git/three-way.ts';
-import { branchOf, type Commit, remoteOf, rivalBranch } from '../git/work/commits.ts';
+import { branchOf, type Commit, rivalBranch } from '../git/work/commits.ts';
 import { hasCommitHooks, passHooks } from '../git/work/hooks.ts';
 import { makeCommits, type NewCommit, planReplay, type Replay } from '../git/work/replay.ts';
 import { sharedWith, type Work } from '../git/work/work.ts';
@@ -18,9 +18,8 @@ import { withWriter } from '../git/write/writer.ts';
 import { nameOf } from '../live/source.ts';
 import { optionalSource } from '../resolve/resolve.ts';
 import { ForkmuxError, UsageError } from '../system/errors.ts';
-import { saveFile } from '../system/files.ts';
-import { dataPath } from '../system/paths.ts';
-import { harmless, listOf, oneLine, plural, shellLine } from '../system/text.ts';
+
+import { listOf, oneLine, plural } from '../system/text.ts';
 import { digestOf } from './digest.ts';
 import {
   foldersOf,
@@ -28,12 +27,15 @@ import {
   masked,
   newsFor,
   notesOnWork,
+  overruledIn,
   type Pair,
   pairOf,
   recordOf,
   refuseMarkers,
   unlandedWork,
+  withoutMerged,
 } from './pair.ts';
+import { earlierLanding, publishing, pushingAgain } from './pull-request.ts';
 
 export interface LandRequest {
   /** By default, the caller's own fork. */
@@ -90,9 +92,16 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
         branchOf(other.repository),
         planLanding(own, other, name, request),
       ]);
-      const branch = await branchFor(apart, current, other, nameOf(parent));
+      const replaced = await earlierLanding(own, apart);
+      const branch = replaced ? apart! : await branchFor(apart, current, other, nameOf(parent));
       let { plan } = first;
-      const { replay, onto, work } = first;
+      const { replay, onto, work, overruled } = first;
+      const leftOut =
+        overruled.length > 0
+          ? [
+              `Not landed, as you merged it and have since changed or dropped it (forkmux merge --undo takes a merge back): ${listOf(overruled)}`,
+            ]
+          : [];
       const wanted: NewCommit[] = [...replay.steps];
       const isUncommitted = replay.final !== (replay.steps.at(-1)?.tree ?? replay.onto);
       if (isUncommitted)
@@ -101,7 +110,7 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
           message: await commitMessage(request, name, news.all, request.squash ? work.commits : []),
         });
       if (replay.final === replay.onto && wanted.every(({ commit }) => commit?.edits.length))
-        throw nothingToLand(name, branch, plan);
+        throw nothingToLand(name, branch, plan, leftOut);
 
       if (
         isUncommitted &&
@@ -127,10 +136,20 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
         ...{ name, id: fork.id, branch, commits: wanted.map(() => null), subjects },
         changes: apart ? null : plan.changes,
         commands: apart
-          ? await publishing(own, branch, first.base ?? current, subjects.at(-1)!, news.all, dryRun)
+          ? replaced
+            ? await pushingAgain(own, branch)
+            : await publishing(
+                own,
+                branch,
+                first.base ?? current,
+                subjects.at(-1)!,
+                news.all,
+                dryRun,
+              )
           : [],
         notes: [
           ...notesOnWork(fork, plan, caller),
+          ...leftOut,
           ...(replay.entangled.length > 0
             ? [
                 `Its changes are in or beside lines that it had got uncommitted, so those are committed too, in ${listOf(replay.entangled)}`,
@@ -169,6 +188,7 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
           branch: {
             root: other.root,
             ref: `refs/heads/${branch}`,
+            from: replaced,
             to,
             reason: `forkmux land ${name}`,
             index: [],
@@ -176,7 +196,10 @@ export async function land(request: LandRequest, caller: Caller): Promise<Landed
           ledger: worktree && {
             versions: [],
             tips: [],
-            worktree: { ...worktree, branched: { name: branch, tree: plan.work.files.tree } },
+            worktree: {
+              ...worktree,
+              branched: { name: branch, tree: plan.work.files.tree, commit: to },
+            },
           },
           letters,
         });
@@ -236,6 +259,8 @@ interface Landing {
   /** The commit that the new ones go on, and the ref that the fork was made from if it is that. */
   onto: string | undefined;
   base?: string;
+  /** Where the parent has changed or dropped merged work, which is therefore left out. */
+  overruled: string[];
 }
 
 async function planLanding(
@@ -246,10 +271,17 @@ async function planLanding(
 ): Promise<Landing> {
   const plan = await planFiles(own, other, name, request);
   const ledger = readLedger();
-  const work = await unlandedWork(own, other, ledger, {
+  const unlanded = await unlandedWork(own, other, ledger, {
     version: sharedWith(ledger, other, own),
     work: plan.work,
   });
+  // The branch must get nothing that its folder lacks. A new branch has no folder.
+  const merged = plan.work.base;
+  const overruled =
+    request.branch === undefined
+      ? await overruledIn({ ...other, seen: plan.now }, unlanded, merged)
+      : [];
+  const work = await withoutMerged(unlanded, merged, overruled);
   const base = request.branch === undefined ? undefined : worktreeAt(own.root, ledger)?.base;
   const onto = base ? work.foundation : other.head;
   const replay = await planReplay(own.repository, work, onto, {
@@ -264,7 +296,7 @@ async function planLanding(
         : 'Run';
     throw conflictOf(name, replay.conflicts, squash);
   }
-  return { plan, work, replay, onto, base };
+  return { plan, work, replay, onto, base, overruled };
 }
 
 async function planFiles(
@@ -287,14 +319,22 @@ const conflictOf = (name: string, paths: string[], lead: string): ForkmuxError =
     `Nothing was changed: "${name}" conflicts with its parent in ${listOf(paths)}. ${lead} forkmux sync ${name} --conflicts, resolve them in the fork, and land again.`,
   );
 
-function nothingToLand(name: string, branch: string, { edits }: MergePlan): ForkmuxError {
+function nothingToLand(
+  name: string,
+  branch: string,
+  { edits }: MergePlan,
+  notes: string[],
+): ForkmuxError {
   const rest =
     edits.length > 0
       ? ` What it has changed is nothing that git stores: forkmux merge ${name} brings that.`
       : '';
   return new ForkmuxError(
     'nothing_to_land',
-    `There is nothing to land: "${name}" has no work of its own that ${branch} would lack.${rest}`,
+    [
+      `There is nothing to land: "${name}" has no work of its own that ${branch} would lack.${rest}`,
+      ...notes,
+    ].join('\n'),
   );
 }
 
@@ -340,37 +380,3 @@ async function commitMessage(
   const list = squashed.map((commit) => `* ${commit.message.split('\n')[0]}\n`).join('');
   return `${subject}\n${list && `\n${list}`}`;
 }
-
-/** The body goes into a file, so that the commands are short and can be pasted. */
-async function publishing(
-  { repository, common }: Side,
-  branch: string,
-  base: string | undefined,
-  title: string,
-  turns: Turn[],
-  dryRun = false,
-): Promise<string[]> {
-  const body = dataPath('pull-requests', repositoryKey(common), `${encodeURIComponent(branch)}.md`);
-  const conclusions = turns.map((turn) => harmless(conclusionOf(turn)).trim()).filter(Boolean);
-  if (!dryRun)
-    saveFile(body, `${await masked(conclusions.slice(-MOST_CONCLUSIONS).join('\n\n'))}\n`);
-  const remote = await remoteOf(repository);
-  const target = base ? ['--base', base.replace(`${remote}/`, '')] : [];
-  return [
-    shellLine(['git', 'push', '--set-upstream', remote, branch]),
-    shellLine([
-      'gh',
-      'pr',
-      'create',
-      '--head',
-      branch,
-      ...target,
-      '--title',
-      title,
-      '--body-file',
-      body,
-    ]),
-  ];
-}
-
-const MOST_CONCLUSIONS = 8;

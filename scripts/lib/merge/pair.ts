@@ -3,8 +3,10 @@ import type { Turn } from '../conversation/model.ts';
 import { type Ledger, type Version, versionOf, worktreeAt } from '../git/ledger.ts';
 import type { MergePlan } from '../git/merge.ts';
 import { type MergeRecord, readMerges } from '../git/merges.ts';
+import { differences, withEdits } from '../git/shadow/edits.ts';
+import type { Files } from '../git/shadow/files.ts';
 import { type Side, sideAt } from '../git/sides.ts';
-import { refuseUnfinished, startOf, type Work, workSince } from '../git/work/work.ts';
+import { lackedBy, refuseUnfinished, startOf, type Work, workSince } from '../git/work/work.ts';
 import { worktreeGone } from '../history/rewind.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
 import { idsOf, nameOf, type Source } from '../live/source.ts';
@@ -67,6 +69,17 @@ export async function unlandedWork(
     ...work,
     commits: work.commits.slice(work.commits.findIndex(({ id }) => id === landed?.commit) + 1),
   };
+}
+
+/** The paths in which the parent merged that work, up to `merged`, and has since changed or dropped it. */
+export const overruledIn = (parent: Side, { base }: Work, merged: Files): Promise<string[]> =>
+  lackedBy(parent, { base, files: merged });
+
+/** That work, less what was merged in these paths, which then counts as inherited. */
+export async function withoutMerged(work: Work, merged: Files, paths: string[]): Promise<Work> {
+  if (paths.length === 0) return work;
+  const edits = (await differences(work.base, merged)).filter(({ path }) => paths.includes(path));
+  return { ...work, base: await withEdits(work.base, edits, merged) };
 }
 
 /** The turns of `source` that the model of `target` has not been told of. */

@@ -3,6 +3,7 @@ import { draft } from '../conversation/inbox.ts';
 import { type Changes, pathsOf } from '../git/changes.ts';
 import { type LedgerChange, newVersion, onCommit, tipOf, worktreeAt } from '../git/ledger.ts';
 import { planTaking } from '../git/merge.ts';
+import type { MergedVersions } from '../git/merges.ts';
 import { checkpointOf } from '../git/record.ts';
 import { findRepository } from '../git/repository.ts';
 import { filledFrom } from '../git/shadow/edits.ts';
@@ -12,7 +13,7 @@ import { mergeFavouringOurs } from '../git/three-way.ts';
 import { branchOf } from '../git/work/commits.ts';
 import { ledgerFor } from '../git/work/landings.ts';
 import { makeCommits, planReplay, type Replay } from '../git/work/replay.ts';
-import { sharedWith, workSince } from '../git/work/work.ts';
+import { sharedWith, type Work, workSince } from '../git/work/work.ts';
 import { type BranchMove, planBranchMove } from '../git/write/branch.ts';
 import { type FilePlan, refuseObstacles } from '../git/write/plan.ts';
 import { withWriter } from '../git/write/writer.ts';
@@ -24,7 +25,16 @@ import { ForkmuxError } from '../system/errors.ts';
 import { listOf } from '../system/text.ts';
 import type { NodeView } from '../tree/node.ts';
 import { syncDigestOf } from './digest.ts';
-import { foldersOf, forModel, newsFor, pairOf, recordOf, unlandedWork } from './pair.ts';
+import {
+  foldersOf,
+  forModel,
+  newsFor,
+  overruledIn,
+  pairOf,
+  recordOf,
+  unlandedWork,
+  withoutMerged,
+} from './pair.ts';
 
 export interface SyncRequest {
   /** By default, the caller's own fork. */
@@ -100,11 +110,14 @@ export async function sync(request: SyncRequest, caller: Caller): Promise<Synced
         files: plan ? pathsOf(plan.changes) : [],
         rebased: Boolean(branch),
       });
+      const { ledger, versions } = code?.ledger(branch?.to ?? folders!.own.head) ?? {};
       const letter = draft(fork.id, await forModel(text, parent, fork));
       await write({
         ...{ what: `the sync of "${name}"`, plan, cwd: fork.cwd, branch },
-        ledger: code?.ledger(branch?.to ?? folders!.own.head),
-        merges: { add: { ...recordOf(parent, fork, turns), kind: 'sync', letter } },
+        ledger,
+        merges: {
+          add: { ...recordOf(parent, fork, turns), kind: 'sync', letter, synced: versions },
+        },
         checkpoint:
           plan &&
           checkpointOf(
@@ -127,7 +140,7 @@ interface SyncPlan {
   replay?: Replay;
   commits: number;
   /** Takes the commit that the fork ends up on. */
-  ledger(head: string | undefined): LedgerChange;
+  ledger(head: string | undefined): { ledger: LedgerChange; versions: MergedVersions };
 }
 
 async function planSync(
@@ -140,17 +153,26 @@ async function planSync(
   const version = sharedWith(ledger, other, own);
   const [work, now] = await Promise.all([workSince(version, own, other, ledger), filesOf(other)]);
   const { base, onDisk } = work;
-  const [plan, unlanded] = await Promise.all([
+  const [plan, all] = await Promise.all([
     filledFrom(base, now).then((theirs) => planTaking(own.repository, onDisk, base, theirs)),
     unlandedWork(own, other, ledger, { version, work }),
   ]);
   refuseObstacles(plan);
   const isOnParent =
-    !other.head ||
-    (work.foundation === other.head && unlanded.commits.length === work.commits.length);
-  const replay = isOnParent
-    ? undefined
-    : await planReplay(own.repository, unlanded, other.head, { clashing: plan.conflicts });
+    !other.head || (work.foundation === other.head && all.commits.length === work.commits.length);
+  const replayOf = async (each: Work): Promise<Replay | undefined> =>
+    isOnParent
+      ? undefined
+      : planReplay(own.repository, each, other.head, { clashing: plan.conflicts });
+  const first = await replayOf(all);
+  // A conflict that the parent has settled since it merged those commits is not met again.
+  const settled = first?.conflicts.length
+    ? (await overruledIn({ ...other, seen: now }, all, base)).filter((path) =>
+        first.conflicts.includes(path),
+      )
+    : [];
+  const unlanded = await withoutMerged(all, base, settled);
+  const replay = unlanded === all ? first : await replayOf(unlanded);
   const conflicts = [...new Set([...plan.conflicts, ...(replay?.conflicts ?? [])])];
   if (conflicts.length > 0 && !request.conflicts) {
     throw new ForkmuxError(
@@ -180,7 +202,7 @@ async function planSync(
         foundation: other.head,
       });
       const worktree = worktreeAt(own.root, ledger);
-      return {
+      const change = {
         versions: [...new Set([theirs, start]), before, after],
         tips: [
           { root: other.root, version: theirs.id },
@@ -195,6 +217,7 @@ async function planSync(
           landings: undefined,
         },
       };
+      return { ledger: change, versions: { before: before.id, after: after.id } };
     },
   };
 }

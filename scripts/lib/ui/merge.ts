@@ -41,7 +41,8 @@ export function undoneText(
 
 export function landedText(landed: Landed, style: Style, say: Say, dryRun = false): string {
   const { name, branch, commits, subjects, changes, commands, notes } = landed;
-  const totals = changes ? `, ${totalsOf(changes, style)}` : '';
+  // What was merged before changes no file now.
+  const totals = changes?.files ? `, ${totalsOf(changes, style)}` : '';
   return [
     `${dryRun ? 'Would land' : 'Landed'} ${style.bold(harmless(name))} on ${harmless(branch)}: ${plural(commits.length, 'commit')}${totals}.`,
     ...subjects.map(
@@ -49,7 +50,10 @@ export function landedText(landed: Landed, style: Style, say: Say, dryRun = fals
     ),
     ...notes.map((note) => style.yellow(say(harmless(note)))),
     ...(commands.length > 0
-      ? ['To push it and open a pull request:', ...commands.map((line) => `  ${harmless(line)}`)]
+      ? [
+          commands.length > 1 ? 'To push it and open a pull request:' : 'To push it again:',
+          ...commands.map((line) => `  ${harmless(line)}`),
+        ]
       : []),
   ].join('\n');
 }
