@@ -4,6 +4,9 @@ import { bestEffort } from '../system/errors.ts';
 import { isFolder, namesIn, unlessMissing } from '../system/files.ts';
 import { isWithin } from '../system/paths.ts';
 
+/** Clocks of files, hooks and transcripts differ by this much. */
+export const CLOCK_MS = 20;
+
 export const statOf = (root: string, path: string): Stats | undefined =>
   unlessMissing(() => lstatSync(join(root, path)));
 

@@ -7,11 +7,10 @@ import { readTree } from '../tree/file.ts';
 import { lineage, type Tree } from '../tree/tree.ts';
 import type { Span } from './changes.ts';
 import { type Checkpoint, readCheckpoints } from './checkpoints.ts';
+import { CLOCK_MS } from './disk.ts';
 
 /** How far a hook's start may be from the time that the transcript gives for the same event. */
 const HOOK_LAG_MS = 3000;
-/** Clocks of files, hooks and transcripts differ by this much. */
-const CLOCK_MS = 20;
 
 type Timed = Pick<Turn, 'timestamp' | 'endedAt'>;
 

@@ -5,7 +5,8 @@ import { ForkmuxError } from '../../system/errors.ts';
 import { makeFolder, realPath, replaceFile } from '../../system/files.ts';
 import { dataPath, isWithin, userPath } from '../../system/paths.ts';
 import { oneLine } from '../../system/text.ts';
-import { statOf } from '../disk.ts';
+import { pause } from '../../system/wait.ts';
+import { CLOCK_MS, statOf } from '../disk.ts';
 import {
   applyChange,
   type Ledger,
@@ -228,12 +229,12 @@ export async function repairWorktree({ path, common }: Worktree): Promise<void> 
   await tryInGitFolder(common, ['worktree', 'repair', path]);
 }
 
-const markReady = ({ path }: Worktree): Promise<Worktree> =>
-  updateWorktree(path, {
-    ready_at: new Date().toISOString(),
-    removed_at: undefined,
-    discarded: undefined,
-  });
+/** A file's clock lags by up to a tick. After that wait, whatever is written counts as newer. */
+async function markReady({ path }: Worktree): Promise<Worktree> {
+  const ready = { ready_at: new Date().toISOString(), removed_at: undefined, discarded: undefined };
+  const [worktree] = await Promise.all([updateWorktree(path, ready), pause(CLOCK_MS)]);
+  return worktree;
+}
 
 function addStart(
   ledger: Ledger,

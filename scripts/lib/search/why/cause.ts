@@ -1,4 +1,5 @@
 /** Checkpoints show when a file changed. This decides who changed it, and refuses where in doubt. */
+import { CLOCK_MS } from '../../git/disk.ts';
 import { readMerges } from '../../git/merges.ts';
 import { readRewinds } from '../../git/rewinds.ts';
 import { timelineOf, type TurnFiles } from '../../git/timeline.ts';
@@ -16,9 +17,6 @@ export interface Witnessed {
 
 /** What is `copied` was written elsewhere or earlier. What is `unknown` may be the user's work. */
 export type Cause = Witnessed | 'copied' | 'unknown';
-
-/** A file's clock is coarser than a transcript's. */
-const CLOCK_MS = 20;
 
 export function causeOf(
   { index, records, checkpoints }: { index: Index; records: Records; checkpoints: Recorded[] },
