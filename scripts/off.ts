@@ -7,6 +7,7 @@ import { close, type CloseRequest } from './lib/navigate/close.ts';
 import { UsageError } from './lib/system/errors.ts';
 import { harmless } from './lib/system/text.ts';
 import { readTree } from './lib/tree/file.ts';
+import { refOf } from './lib/tree/names.ts';
 import type { NodeView } from './lib/tree/node.ts';
 
 export default defineCommand<
@@ -14,7 +15,8 @@ export default defineCommand<
   NodeView & { closed_ids: string[]; merged?: Merged }
 >({
   summary: 'Close a fork and return to its parent',
-  details: 'Its conversation and its worktree are kept, and checkout reopens it.',
+  details:
+    'Its conversation and its worktree are kept, and checkout reopens it. It also closes a conversation that new started.',
   group: 'Fork',
   arguments: [
     {
@@ -60,11 +62,10 @@ export default defineCommand<
     await packSeeds().catch(() => {});
     const kept = await worktreeNotes(closed);
     const list = closed.map(({ name }) => name).join(', ');
-    // Every root is named main.
-    const ref = parent?.parent === null ? parent.id : parent?.name;
+
     const stopped =
       parent?.state === 'stopped'
-        ? `\nIts parent is not open: forkmux checkout ${ref} reopens it.`
+        ? `\nIts parent is not open: forkmux checkout ${refOf(parent)} reopens it.`
         : '';
     const news = [
       ...(merged ? [`Merged ${merged.name} into ${merged.into.name}.`, ...merged.notes] : []),

@@ -82,7 +82,9 @@ test(
     const pane = await paneNamed(box, 'invoices');
     assert.is(await pane.format('#{session_name}'), 'invoices');
     await pane.type('/rename Tax rules');
-    await pane.until(async () => (await pane.format('#{@forkmux_path}')) === 'Tax-rules');
+    await pane.until(
+      async () => (await pane.format('#{@forkmux_path} #{session_name}')) === 'Tax-rules Tax-rules',
+    );
     assert.is((await nodeNamed(box, 'Tax-rules')).id, billing.id);
     await notes.type('/rename jottings');
     await nodeNamed(box, 'jottings');

@@ -1,5 +1,6 @@
 import type { Waited } from '../send/wait.ts';
 import { harmless, oneLine } from '../system/text.ts';
+import { refOf } from '../tree/names.ts';
 import type { Context, Result } from './command.ts';
 
 /** The replies go to standard output, and why a fork has none to standard error. */
@@ -19,7 +20,9 @@ export function repliesOf(forks: Waited[], { note }: Context): Omit<Result, 'jso
   };
 }
 
-function whyNot({ name, state, detail = '', timed_out, finished }: Waited): string {
+function whyNot(fork: Waited): string {
+  const { state, detail = '', timed_out, finished } = fork;
+  const name = refOf(fork);
   if (finished) return 'gave no reply to its last prompt, or has had none.';
   if (timed_out) return `timed out, and is still working. Wait again with forkmux wait ${name}.`;
   if (state === 'waiting') return `waits for you (${detail}). Answer it: forkmux checkout ${name}.`;

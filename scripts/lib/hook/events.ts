@@ -75,6 +75,6 @@ export async function startBackgroundWork(event: HookEvent): Promise<void> {
   const isNode = readText(treePath())?.includes(`"${id}"`);
   if (kind === 'prompt' && !caller.viaMod && (isNode || caller.pane || process.env.TMUX))
     startWorker('watch', [id]);
-  if (kind === 'start' && (!isNode || source === 'compact'))
+  if (kind === 'start' && (!isNode || source === 'compact' || source === 'resume'))
     startWorker('follow', [id, source ?? '']);
 }

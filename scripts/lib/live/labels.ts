@@ -1,6 +1,8 @@
 /** What tmux's status line and our notices call a conversation. */
 import { oneLine } from '../system/text.ts';
+import { renamePlace } from '../tmux/open.ts';
 import { setPaneOptions } from '../tmux/panes.ts';
+import { readTree } from '../tree/file.ts';
 import { ROOT_NAME } from '../tree/names.ts';
 import type { Node } from '../tree/node.ts';
 import { pathOf, subtree, type Tree } from '../tree/tree.ts';
@@ -21,8 +23,8 @@ export const pathLabelOf = (tree: Tree, node: Node): string =>
     '',
   );
 
-/** Brings the panes of a node and of its forks up to date with its name and id. */
-export async function relabel(liveTree: LiveTree, node: Node): Promise<void> {
+/** Brings the panes of a node and of its forks up to date with its id, and with its name, which `was` another. */
+export async function relabel(liveTree: LiveTree, node: Node, was = node.name): Promise<void> {
   const { tree } = liveTree;
   for (const each of subtree(tree, node)) {
     const { pane } = statusOf(liveTree, each);
@@ -31,12 +33,14 @@ export async function relabel(liveTree: LiveTree, node: Node): Promise<void> {
       '@forkmux_path': pathLabelOf(tree, each),
       '@forkmux_node': pane.tag && recordOf(tree, each),
     });
+    if (each === node && pane.tag && was !== node.name) await renamePlace(pane, was, node.name);
   }
 }
 
 /** After the client's own /rename, which the tree takes over as it is loaded. */
 export async function followRename(id: string): Promise<void> {
+  const was = readTree().tree.get(id)?.name;
   const liveTree = await loadLiveTree();
   const node = liveTree.tree.get(id);
-  if (node) await relabel(liveTree, node);
+  if (node) await relabel(liveTree, node, was);
 }

@@ -1,11 +1,10 @@
 import type { Caller } from '../conversation/caller.ts';
 import { nameTaken } from '../fork/add-node.ts';
 import { relabel } from '../live/labels.ts';
-import { changeLiveTree, isOpen, statusOf, viewOf } from '../live/live-tree.ts';
+import { changeLiveTree, isOpen, viewOf } from '../live/live-tree.ts';
 
 import { findSource } from '../resolve/resolve.ts';
 import { ForkmuxError } from '../system/errors.ts';
-import { renamePlace } from '../tmux/open.ts';
 
 import { checkName, ROOT_NAME } from '../tree/names.ts';
 import type { NodeView } from '../tree/node.ts';
@@ -47,9 +46,7 @@ export function rename(
     const was = node.name;
     renameNode(node, name);
     Object.assign(node, { client_name: node.client_name ?? was, seen: undefined });
-    await relabel(liveTree, node);
-    const { pane } = statusOf(liveTree, node);
-    if (pane?.tag) await renamePlace(pane, was, name);
+    await relabel(liveTree, node, was);
     return { ...(await viewOf(liveTree, node)), was };
   });
 }

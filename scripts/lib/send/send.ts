@@ -11,6 +11,7 @@ import { harmless, oneLine } from '../system/text.ts';
 import { pause, poll } from '../system/wait.ts';
 import { paste, pressEnter, screenWithoutHints } from '../tmux/input.ts';
 import type { Pane } from '../tmux/panes.ts';
+import { refOf } from '../tree/names.ts';
 import type { Node, NodeView } from '../tree/node.ts';
 import { isWorking, progressOf } from './progress.ts';
 import { currentNode, findTargets, refuseOwn } from './target.ts';
@@ -110,7 +111,7 @@ async function submitPastDraft(node: Node, { pid, id }: Live, text: string): Pro
   if (!mail.withdraw()) return untilTaken(node, text, entered, RESPONSE_SECONDS, true);
   throw new ForkmuxError(
     'not_entered',
-    `"${node.name}" did not answer, so nothing was sent. Look with forkmux checkout ${node.name}.`,
+    `"${node.name}" did not answer, so nothing was sent. Look with forkmux checkout ${refOf(node)}.`,
   );
 }
 
@@ -164,10 +165,11 @@ function shows(draft: string, text: string): boolean {
 // A client and tmux can disagree on the width of an emoji or a mark, and lose it from the screen.
 const squeeze = (text: string): string => text.normalize().replace(/[^!-~\p{L}\p{N}]/gu, '');
 
-function refusal({ view: { name, state, detail }, pane, draft }: Seen): ForkmuxError {
+function refusal({ view, pane, draft }: Seen): ForkmuxError {
+  const { name, state, detail } = view;
   const refuse = (code: string, cause: string, cure: string): ForkmuxError =>
     new ForkmuxError(code, `"${name}" ${cause}, so nothing was sent. ${cure}`);
-  const there = `forkmux checkout ${name}`;
+  const there = `forkmux checkout ${refOf(view)}`;
   if (state === 'stopped' || state === 'failed')
     return refuse('not_running', `has ${state}`, `Reopen it with ${there}.`);
   if (state === 'waiting')
@@ -188,8 +190,8 @@ const stillBusy = ({ name }: Node): ForkmuxError =>
     `"${name}" was still busy when the time ran out, so nothing was sent. Give a longer --timeout.`,
   );
 
-const notEntered = ({ name }: Node): ForkmuxError =>
+const notEntered = (node: Node): ForkmuxError =>
   new ForkmuxError(
     'not_entered',
-    `"${name}" did not take the text as it was typed, so it is left in its prompt. Look with forkmux checkout ${name}.`,
+    `"${node.name}" did not take the text as it was typed, so it is left in its prompt. Look with forkmux checkout ${refOf(node)}.`,
   );

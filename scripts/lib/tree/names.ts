@@ -31,3 +31,7 @@ export function freeName(base: string, isTaken: (name: string) => boolean): stri
   for (let number = 2; name === ROOT_NAME || isTaken(name); number++) name = `${stem}-${number}`;
   return name;
 }
+
+/** What to type for a conversation, wherever one is. Every unnamed root is main. */
+export const refOf = ({ id, name }: { id: string; name: string }): string =>
+  name === ROOT_NAME ? id : name;

@@ -25,7 +25,7 @@ export function drawTree(
 ): string {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const branches = branchesOf(nodes);
-  const isAmbiguous = nodes.filter(({ name }) => name === ROOT_NAME).length > 1;
+  const isAmbiguous = nodes.filter(({ parent }) => parent === null).length > 1;
   return table(
     nodes.map((node, at) => {
       const parent = byId.get(node.parent ?? '');

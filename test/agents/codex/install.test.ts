@@ -11,6 +11,7 @@ import {
   stopDaemon,
   turnOf,
 } from '../../support/codex.ts';
+import { until } from '../../support/poll.ts';
 import { inSandbox } from '../../support/sandbox.ts';
 import { nodeNamed } from '../../support/scene.ts';
 import { pastConversation } from '../../support/stand-in.ts';
@@ -149,6 +150,31 @@ test(
       assert.is(JSON.parse(refused.stdout).error.code, 'no_conversation');
       await twin.skill('$fork-that c');
       assert.is((await nodeNamed(box, 'c')).parent, box.model.requests.at(-1).session);
+    } finally {
+      await stopDaemon(box);
+    }
+  }),
+);
+
+test(
+  'under that daemon, a pane keeps its thread through its first turn and follows /fork',
+  inSandbox(async (box) => {
+    try {
+      const pane = await codexThread(box, { daemon: true, prompt: '' });
+      const inPane = async () =>
+        (await box.json(['queue', '--from', pane.id])).find(({ current }) => current);
+      const first = await until(() => inPane().catch(() => {}));
+      const release = box.model.hold(/hello/, 'hi');
+      const sending = box.json(['send', pane.id, 'hello there', '--wait']);
+      await until(async () => (await box.json(['queue', '--all']))[0]?.title === 'hello there');
+      release();
+      assert.is((await sending).reply, 'hi');
+
+      await pane.type('/fork');
+      await pane.shows(/Thread forked from/);
+      const { session } = await (await pane.ready()).ask('in its own fork');
+      const { id, parent } = await inPane();
+      assert.equal([id, parent], [session, first.id]);
     } finally {
       await stopDaemon(box);
     }

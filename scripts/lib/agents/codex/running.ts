@@ -11,6 +11,7 @@ interface ActiveThread extends LoadedThread {
   cwd?: string;
   isBusy: boolean;
   changedAt: number;
+  forkedFrom?: string;
 }
 
 /**
@@ -24,7 +25,7 @@ export function runningThreads(panes: Pane[]): Running[] {
     const thread =
       client.threads.length > 0
         ? ownThread(client, threadsOf(client.threads))
-        : sharedThread(client, pool);
+        : sharedThread(client, pool, clients);
     return (thread && toRunning(client, thread)) ?? [];
   });
 }
@@ -32,9 +33,10 @@ export function runningThreads(panes: Pane[]): Running[] {
 function threadsOf(loaded: LoadedThread[]): ActiveThread[] {
   return loaded.flatMap((thread) => {
     const { id, rollout, loadedAt } = thread;
-    if (rollout && openingOf(rollout).isSubagent) return [];
+    const { isSubagent, forkedFrom } = (rollout && openingOf(rollout)) || {};
+    if (isSubagent) return [];
     const cwd = rollout && settingsIn(rollout)?.cwd;
-    return { ...thread, ...activityIn(rollout, loadedAt), cwd, name: threadName(id) };
+    return { ...thread, ...activityIn(rollout, loadedAt), cwd, forkedFrom, name: threadName(id) };
   });
 }
 
@@ -46,7 +48,12 @@ function ownThread({ pane, cwd }: CodexClient, threads: ActiveThread[]): ActiveT
   return (titled.length > 0 ? titled : threads).sort((a, b) => b.changedAt - a.changedAt)[0];
 }
 
-function sharedThread({ pane, cwd }: CodexClient, pool: ActiveThread[]): ActiveThread | undefined {
+function sharedThread(
+  client: CodexClient,
+  pool: ActiveThread[],
+  clients: CodexClient[],
+): ActiveThread | undefined {
+  const { pane, cwd } = client;
   const tests: ((thread: ActiveThread) => boolean)[] = [
     (thread) => (thread.cwd ?? cwd) === cwd,
     (thread) => thread.isBusy === showsWork(pane.title),
@@ -57,8 +64,22 @@ function sharedThread({ pane, cwd }: CodexClient, pool: ActiveThread[]): ActiveT
       titleFits(pane.title, { ...thread, cwd: thread.cwd ?? cwd }) &&
       (thread.name !== undefined || tests[0]!(thread)),
   );
+  // In its first turn, a thread's name is in the title a moment before it is on disk.
+  if (fitting.length === 0 && showsWork(pane.title)) {
+    const [only, other] = pool.filter((thread) => tests.every((test) => test(thread)));
+    return !other && only?.name === undefined ? only : undefined;
+  }
   for (const test of tests) if (fitting.length > 1) fitting = fitting.filter(test);
-  return fitting.length === 1 ? fitting[0] : undefined;
+  if (fitting.length < 2) return fitting[0];
+
+  // Codex's /fork keeps the name, and leaves the parent loaded. With no other client to show one
+  // of them, they are all this client's own.
+  const ids = new Set(fitting.map(({ id }) => id));
+  const isFamily = fitting.filter(({ forkedFrom }) => !ids.has(forkedFrom ?? '')).length === 1;
+  const isAlone = clients.every(
+    (other) => other === client || !titleFits(other.pane.title, { ...fitting[0]!, cwd }),
+  );
+  return isFamily && isAlone ? ownThread(client, fitting) : undefined;
 }
 
 function toRunning({ pid, pane, cwd }: CodexClient, thread: ActiveThread): Running | undefined {
