@@ -83,6 +83,19 @@ test(
 );
 
 test(
+  "after /resume of another fork, the pane's label is that fork's",
+  inSandbox(async (box) => {
+    const parent = await conversation(box);
+    const closed = await forkOf(box, parent, 'closed');
+    const { session } = await closed.ask('in closed');
+    await box.json(['off', 'closed']);
+    const pane = await forkOf(box, parent, 'open');
+    await pane.type(`/resume ${session}`);
+    await pane.until(async () => (await pane.format('#{@forkmux_path}')) === 'main > closed');
+  }),
+);
+
+test(
   "Claude Code's own /branch joins the tree",
   inSandbox(async (box) => {
     const pane = await conversation(box);

@@ -2,9 +2,9 @@
 import { conclusionOf, type Turn } from '../conversation/model.ts';
 import { worktreeAt } from '../git/ledger.ts';
 import { repositoryKey } from '../git/repository.ts';
-import { git } from '../git/run.ts';
+
 import type { Side } from '../git/sides.ts';
-import { remoteOf } from '../git/work/commits.ts';
+import { idleBranchTip, remoteOf } from '../git/work/commits.ts';
 import { saveFile } from '../system/files.ts';
 import { dataPath } from '../system/paths.ts';
 import { harmless, shellLine } from '../system/text.ts';
@@ -19,9 +19,7 @@ export async function earlierLanding(
 ): Promise<string | undefined> {
   const { name, commit } = worktreeAt(root)?.branched ?? {};
   if (!commit || name !== branch) return undefined;
-  const format = '--format=%(objectname)%(worktreepath)';
-  const now = await git(repository.root, ['for-each-ref', format, `refs/heads/${name}`]);
-  return now === commit ? commit : undefined;
+  return (await idleBranchTip(repository, name!)) === commit ? commit : undefined;
 }
 
 export const pushingAgain = async ({ repository }: Side, branch: string): Promise<string[]> => [

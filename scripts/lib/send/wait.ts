@@ -1,9 +1,13 @@
 import type { Caller } from '../conversation/caller.ts';
 import { type LiveTree, loadLiveTree } from '../live/live-tree.ts';
+import { processes } from '../system/processes.ts';
 import { poll } from '../system/wait.ts';
 import type { Node } from '../tree/node.ts';
 import { isWorking, type Progress, progressOf, replyOf } from './progress.ts';
 import { currentNode, findTargets, refuseOwn } from './target.ts';
+
+/** A client's title and files change one after the other, so for a moment it can seem to hold nothing. */
+const LOST_MS = 2000;
 
 export interface WaitRequest {
   names: string[];
@@ -33,10 +37,18 @@ export async function wait(
 export async function untilAtRest(nodes: Node[], seconds = Infinity, since = 0): Promise<Waited[]> {
   const results = new Map<Node, Waited>();
   const isPending = (node: Node): boolean => results.get(node)?.timed_out ?? true;
+  const lostAt = new Map<Node, number>();
+  const mayReturn = (node: Node, { state }: Waited): boolean => {
+    const isLost = state === 'stopped' && node.process && processes.info(parseInt(node.process));
+    if (!isLost) lostAt.delete(node);
+    else if (!lostAt.has(node)) lostAt.set(node, Date.now());
+    return Date.now() - (lostAt.get(node) ?? 0) < LOST_MS;
+  };
   const haveRested = async (): Promise<boolean> => {
     const liveTree = await loadLiveTree();
     for (const node of nodes.filter(isPending)) {
-      results.set(node, await resultOf(liveTree, currentNode(liveTree, node), since));
+      const result = await resultOf(liveTree, currentNode(liveTree, node), since);
+      results.set(node, { ...result, timed_out: result.timed_out || mayReturn(node, result) });
     }
     return !nodes.some(isPending);
   };

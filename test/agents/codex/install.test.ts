@@ -173,7 +173,7 @@ test(
       await pane.type('/fork');
       await pane.shows(/Thread forked from/);
       const { session } = await (await pane.ready()).ask('in its own fork');
-      const { id, parent } = await inPane();
+      const { id, parent } = await until(() => inPane().catch(() => {}));
       assert.equal([id, parent], [session, first.id]);
     } finally {
       await stopDaemon(box);

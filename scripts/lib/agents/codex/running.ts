@@ -69,17 +69,28 @@ function sharedThread(
     const [only, other] = pool.filter((thread) => tests.every((test) => test(thread)));
     return !other && only?.name === undefined ? only : undefined;
   }
+  if (fitting.length > 1 && areAllOwn(client, fitting, clients)) return ownThread(client, fitting);
   for (const test of tests) if (fitting.length > 1) fitting = fitting.filter(test);
-  if (fitting.length < 2) return fitting[0];
+  return fitting.length === 1 ? fitting[0] : undefined;
+}
 
-  // Codex's /fork keeps the name, and leaves the parent loaded. With no other client to show one
-  // of them, they are all this client's own.
-  const ids = new Set(fitting.map(({ id }) => id));
-  const isFamily = fitting.filter(({ forkedFrom }) => !ids.has(forkedFrom ?? '')).length === 1;
-  const isAlone = clients.every(
-    (other) => other === client || !titleFits(other.pane.title, { ...fitting[0]!, cwd }),
+/**
+ * Codex's /fork keeps the name, and leaves the parent loaded. With no other pane to show one of such
+ * a family, they are all this client's own.
+ */
+function areAllOwn(
+  { pane, cwd }: CodexClient,
+  threads: ActiveThread[],
+  clients: CodexClient[],
+): boolean {
+  const ids = new Set(threads.map(({ id }) => id));
+  const [first, ...strangers] = threads.filter(({ forkedFrom }) => !ids.has(forkedFrom ?? ''));
+  return (
+    strangers.length === 0 &&
+    clients.every(
+      (other) => other.pane === pane || !titleFits(other.pane.title, { ...first!, cwd }),
+    )
   );
-  return isFamily && isAlone ? ownThread(client, fitting) : undefined;
 }
 
 function toRunning({ pid, pane, cwd }: CodexClient, thread: ActiveThread): Running | undefined {

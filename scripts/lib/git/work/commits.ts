@@ -177,3 +177,12 @@ export async function countAhead(
   if (!head || head === other) return 0;
   return Number(await git(root, ['rev-list', '--count', head, ...(other ? [`^${other}`] : [])]));
 }
+
+/** The commit that a branch is at, unless a worktree has it checked out. */
+export async function idleBranchTip(
+  { root }: Repository,
+  name: string,
+): Promise<string | undefined> {
+  const format = '--format=%(objectname) %(worktreepath)';
+  return /^(\w+) $/.exec(await git(root, ['for-each-ref', format, `refs/heads/${name}`]))?.[1];
+}
